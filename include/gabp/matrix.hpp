@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "gabp/error.hpp"
+
+namespace gabp {
+
+/// Numbers rows and entries. A matrix with 2^31 or more of either is refused.
+using Index = std::int32_t;
+
+/// Which part of the caller's matrix is read. With `lower` or `upper` the other triangle is ignored.
+enum class Triangle { both, lower, upper };
+
+struct Entry {
+  Index row;
+  Index column;
+  double value;
+};
+
+/// A caller's compressed sparse rows. Columns may be unsorted, and duplicates are summed.
+template <class I>
+struct CsrView {
+  std::span<const I> row_start;        ///< One more than there are rows.
+  std::span<const I> column;           ///< The column of each entry.
+  std::span<const double> value;       ///< The value of each entry.
+  Triangle triangle = Triangle::both;  ///< The part to read.
+  int base = 0;                        ///< The number of the first row, column and entry: 0 or 1.
+};
+
+/// A sparse symmetric matrix, held as its diagonal and the sorted rows of its off-diagonal entries.
+/// It is immutable and owns its data; copies share it, so they are cheap.
+class Matrix {
+ public:
+  /// The 0×0 matrix.
+  Matrix();
+
+  /// These copy and check their input, and throw InputError unless it is finite and symmetric to rounding.
+  /// Explicit zeros stay in the pattern.
+  static Matrix from_csr(const CsrView<std::int32_t>& rows);
+  static Matrix from_csr(const CsrView<std::int64_t>& rows);
+  static Matrix from_entries(Index size, std::span<const Entry> entries, Triangle triangle = Triangle::both);
+
+  [[nodiscard]] Index size() const;
+  /// Stored entries of both triangles and the diagonal.
+  [[nodiscard]] std::int64_t nonzeros() const;
+
+  [[nodiscard]] std::span<const double> diagonal() const;
+  /// Row i has the off-diagonal entries row_start()[i] ≤ k < row_start()[i + 1] of columns() and values().
+  [[nodiscard]] std::span<const Index> row_start() const;
+  [[nodiscard]] std::span<const Index> columns() const;
+  [[nodiscard]] std::span<const double> values() const;
+
+  /// The one asymmetry allowed: entries A_ij whose row j holds only its diagonal, so that x_j is a known
+  /// value. They are kept here, sorted by row, and not in the rows above.
+  [[nodiscard]] std::span<const Entry> known_value_entries() const;
+
+  /// y = A x, known-value entries included.
+  void multiply(std::span<const double> x, std::span<double> y) const;
+
+  /// Whether the two have the same off-diagonal pattern.
+  [[nodiscard]] bool same_pattern(const Matrix& other) const;
+
+  /// The Laplacian of this matrix's graph, with weights |A_ij| and the diagonal ignored, plus shift·I.
+  [[nodiscard]] Matrix laplacian(double shift) const;
+
+  /// The library's own way in and out.
+  struct Storage;
+  explicit Matrix(std::shared_ptr<const Storage> storage);
+  [[nodiscard]] const Storage& storage() const { return *storage_; }
+
+ private:
+  std::shared_ptr<const Storage> storage_;
+};
+
+}  // namespace gabp

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gabp/matrix.hpp"
+#include "gabp/options.hpp"
+#include "gabp/result.hpp"
+
+namespace gabp {
+
+/// Sets up once and solves Ax = b for any number of right-hand sides.
+/// One thread uses a Solver at a time; share() gives other threads their own.
+class Solver {
+ public:
+  explicit Solver(Matrix a, Options options = {});
+  Solver(Solver&& other) noexcept;
+  Solver& operator=(Solver&& other) noexcept;
+  ~Solver();
+
+  /// Solves from x = 0. b and x may be the same array.
+  Result solve(std::span<const double> b, std::span<double> x);
+  /// Solves from the guess in x.
+  Result solve_from(std::span<const double> b, std::span<double> x);
+
+  /// Takes a new matrix. With the same pattern, the layouts, regions and orderings are reused.
+  void update(Matrix a);
+
+  /// A solver with the same set-up and a workspace of its own.
+  [[nodiscard]] Solver share() const;
+
+  /// The options that each solve reads may be changed between solves.
+  [[nodiscard]] Options& options();
+  [[nodiscard]] const Matrix& matrix() const;
+
+  /// GaBP's variances 1 / P_i after a solve by a message schedule (gabp-sync to gabp-tree): exact on a
+  /// forest, otherwise an approximation to the inverse's diagonal. Empty for other methods.
+  [[nodiscard]] std::vector<double> variances() const;
+
+  /// The method in use, why, and its levels, as lines of text.
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  class State;
+  explicit Solver(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+/// Sets up and solves once, from x = 0.
+Result solve(const Matrix& a, std::span<const double> b, std::span<double> x, const Options& options = {});
+
+}  // namespace gabp

@@ -1,0 +1,30 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "gabp needs Eigen 3.4 or later; found ${Eigen3_VERSION}")
+endif()
+
+add_library(gabp)
+add_library(gabp::gabp ALIAS gabp)
+gabp_target_settings(gabp)
+target_include_directories(gabp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gabp PRIVATE OpenMP::OpenMP_CXX fmt::fmt hwy::hwy Eigen3::Eigen)
+
+# The layers, lowest first: each includes only from those before it.
+add_subdirectory(sparse)
+add_subdirectory(kernels)
+add_subdirectory(graph)
+add_subdirectory(methods)
+add_subdirectory(analysis)
+add_subdirectory(solver)
+
+# These depend on sparse alone.
+add_subdirectory(generate)
+add_subdirectory(io)
+
+if(GABP_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,1 @@
+target_sources(gabp PRIVATE memory.cpp)

@@ -1,0 +1,65 @@
+#include "sparse/memory.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <fstream>
+#include <limits>
+#include <new>
+#include <string>
+
+namespace gabp {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t smallest_huge_block = huge_page / 4;
+
+/// The number after `key` in a text file (its first number if `key` is empty), or `otherwise`.
+std::size_t number_in(const char* path, const std::string& key, std::size_t otherwise) {
+  std::ifstream file(path);
+  for (std::string word; word != key && file >> word;) {
+  }
+  std::size_t number = 0;
+  return file >> number ? number : otherwise;
+}
+
+}  // namespace
+
+void* allocate_bytes(std::size_t bytes) {
+  if (bytes < smallest_huge_block) return ::operator new (bytes, std::align_val_t{cache_line});
+  // Arrays that all began on a huge page would fight for the same cache sets, so each is shifted.
+  static std::atomic<std::size_t> count{0};
+  const std::size_t shift = count.fetch_add(1, std::memory_order_relaxed) % 32 * 67 * cache_line;
+  const std::size_t whole = (bytes + shift + huge_page - 1) / huge_page * huge_page;
+  auto* block = static_cast<char*>(::operator new (whole, std::align_val_t{huge_page}));
+#ifdef MADV_HUGEPAGE
+  madvise(block, whole, MADV_HUGEPAGE);
+#endif
+  return block + shift;
+}
+
+void release_bytes(void* block, std::size_t bytes) noexcept {
+  if (bytes < smallest_huge_block) return ::operator delete (block, std::align_val_t{cache_line});
+  const std::size_t shift = reinterpret_cast<std::uintptr_t>(block) % huge_page;
+  ::operator delete (static_cast<char*>(block) - shift, std::align_val_t{huge_page});
+}
+
+std::size_t available_memory() {
+  constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page;
+  const auto left = [](std::size_t limit, std::size_t used) { return limit - std::min(limit, used); };
+  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &address_space);
+  return std::min({number_in("/proc/meminfo", "MemAvailable:", installed / 1024) * 1024,
+                   left(number_in("/sys/fs/cgroup/memory.max", "", unlimited),
+                        number_in("/sys/fs/cgroup/memory.stat", "anon", 0)),
+                   left(address_space.rlim_cur, number_in("/proc/self/statm", "", 0) * page)});
+}
+
+}  // namespace gabp
