@@ -20,6 +20,10 @@ struct Entry {
   double value;
 };
 
+/// A_ij and A_ji agree to rounding if they differ by at most this times the largest of √|A_ii A_jj| and
+/// their own magnitudes.
+inline constexpr double default_symmetry_tolerance = 1e-12;
+
 /// A caller's compressed sparse rows. Columns may be unsorted, and duplicates are summed.
 template <class I>
 struct CsrView {
@@ -28,6 +32,7 @@ struct CsrView {
   std::span<const double> value;       ///< The value of each entry.
   Triangle triangle = Triangle::both;  ///< The part to read.
   int base = 0;                        ///< The number of the first row, column and entry: 0 or 1.
+  double symmetry_tolerance = default_symmetry_tolerance;  ///< Raise it for values computed in float.
 };
 
 /// A sparse symmetric matrix, held as its diagonal and the sorted rows of its off-diagonal entries.

@@ -1,1 +1,1 @@
-target_sources(gabp PRIVATE memory.cpp)
+target_sources(gabp PRIVATE assembly.cpp matrix.cpp matrix_input.cpp memory.cpp symmetry.cpp)

@@ -39,6 +39,9 @@ struct Matrix::Storage {
   std::vector<Entry> known_value_entries;
 };
 
+/// Takes rows that are already sorted, finite and symmetric, without checking them.
+Matrix matrix_of(OwnedCsr symmetric, std::vector<Entry> known_value_entries = {});
+
 /// The symmetric part of `a`, valid while `a` or a copy of it lives.
 inline Csr csr_of(const Matrix& a) { return a.storage().symmetric.view(); }
 

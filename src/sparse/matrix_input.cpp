@@ -1,0 +1,142 @@
+// Matrix's checked ways in from a caller's arrays.
+#include <fmt/core.h>
+
+#include "sparse/assembly.hpp"
+#include "sparse/symmetry.hpp"
+
+namespace gabp {
+namespace {
+
+/// `row` and `column` are in the caller's numbering.
+[[noreturn]] void refuse_position(std::int64_t row, std::int64_t column, Index size, int base) {
+  throw InputError(
+      fmt::format("entry ({}, {}) is outside the {} by {} matrix; it must be square, with indices from {}",
+                  row, column, size, size, base));
+}
+
+bool is_inside(std::int64_t index, Index size, int base) {
+  return static_cast<std::uint64_t>(index) - base < static_cast<std::uint64_t>(size);
+}
+
+bool is_in(Triangle triangle, Index row, Index column) {
+  return triangle == Triangle::both || (triangle == Triangle::lower ? column <= row : row <= column);
+}
+
+Matrix make_symmetric(OwnedCsr rows, const SymmetryRule& rule) {
+  try {
+    return complete(reconcile(std::move(rows), rule));
+  } catch (const AsymmetryError& error) {
+    throw InputError(fmt::format(
+        "{}; pass a symmetric matrix, or name the triangle to read if only one is stored", error.what()));
+  }
+}
+
+/// Checks everything but the entries, and returns the number of rows.
+template <class I>
+Index checked_size(const CsrView<I>& a) {
+  if (a.base != 0 && a.base != 1) throw InputError(fmt::format("the index base is {}; use 0 or 1", a.base));
+  if (!(a.symmetry_tolerance >= 0)) throw InputError("the symmetry tolerance must not be negative");
+  if (a.row_start.empty()) throw InputError("the row starts are empty; give one more than there are rows");
+  require_indexable(std::ssize(a.row_start) - 1, "rows");
+  const auto size = static_cast<Index>(a.row_start.size() - 1);
+  if (a.row_start[0] != a.base) {
+    throw InputError(fmt::format("the first row starts at {}; it must start at {}", a.row_start[0], a.base));
+  }
+  for (Index i = 0; i < size; ++i) {
+    if (a.row_start[i + 1] < a.row_start[i]) {
+      throw InputError(fmt::format("row {} ends before it starts; row starts must not decrease", i + a.base));
+    }
+  }
+  const std::int64_t entries = a.row_start[size] - a.base;
+  require_indexable(entries, "entries");
+  if (entries > std::ssize(a.column) || entries > std::ssize(a.value)) {
+    throw InputError(fmt::format("the row starts promise {} entries, but there are {} columns and {} values",
+                                 entries, a.column.size(), a.value.size()));
+  }
+  return size;
+}
+
+/// One streaming pass copies the rows, checks them, and learns whether they are sorted and symmetric.
+template <class I>
+Matrix from_both_triangles(const CsrView<I>& a, Index size) {
+  const int base = a.base;
+  OwnedCsr rows;
+  rows.start.resize(a.row_start.size());
+  rows.column.resize(a.row_start[size] - base);
+  rows.value.resize(rows.column.size());
+  rows.diagonal.resize(size);
+  Index* const column = rows.column.data();
+  double* const value = rows.value.data();
+  SymmetryChecksum checksum;
+  bool is_sorted = true;
+  Index kept = 0;
+  for (Index i = 0; i < size; ++i) {
+    Index previous = -1;
+    double diagonal = 0;
+    for (I k = a.row_start[i] - base, end = a.row_start[i + 1] - base; k < end; ++k) {
+      const double entry = a.value[k];
+      if (!is_inside(a.column[k], size, base)) refuse_position(i + base, a.column[k], size, base);
+      const auto j = static_cast<Index>(a.column[k] - base);
+      if (j == i) {
+        diagonal += entry;
+        continue;
+      }
+      require_finite(entry, i, j, base);
+      is_sorted &= previous < j;
+      previous = j;
+      checksum.add(i, j, entry);
+      column[kept] = j;
+      value[kept++] = entry;
+    }
+    require_finite(diagonal, i, i, base);
+    rows.diagonal[i] = diagonal;
+    rows.start[i + 1] = kept;
+  }
+  require_indexable(std::int64_t{kept} + size, "entries");
+  rows.column.resize(kept);
+  rows.value.resize(kept);
+  if (is_sorted && checksum.balances()) return matrix_of(std::move(rows));
+  if (!is_sorted) tidy_rows(rows, base);
+  return make_symmetric(std::move(rows), {.tolerance = a.symmetry_tolerance, .base = base});
+}
+
+template <Triangle triangle, class I>
+Matrix from_one_triangle(const CsrView<I>& a, Index size) {
+  return matrix_of(gather_rows<Mirror::yes>(size, a.base, [a, size](const auto& visit) {
+    for (Index i = 0; i < size; ++i) {
+      for (I k = a.row_start[i] - a.base, end = a.row_start[i + 1] - a.base; k < end; ++k) {
+        if (!is_inside(a.column[k], size, a.base)) refuse_position(i + a.base, a.column[k], size, a.base);
+        const auto j = static_cast<Index>(a.column[k] - a.base);
+        if (is_in(triangle, i, j)) visit(i, j, a.value[k]);
+      }
+    }
+  }));
+}
+
+template <class I>
+Matrix from_any_csr(const CsrView<I>& a) {
+  const Index size = checked_size(a);
+  if (a.triangle == Triangle::lower) return from_one_triangle<Triangle::lower>(a, size);
+  if (a.triangle == Triangle::upper) return from_one_triangle<Triangle::upper>(a, size);
+  return from_both_triangles(a, size);
+}
+
+}  // namespace
+
+Matrix Matrix::from_csr(const CsrView<std::int32_t>& rows) { return from_any_csr(rows); }
+Matrix Matrix::from_csr(const CsrView<std::int64_t>& rows) { return from_any_csr(rows); }
+
+Matrix Matrix::from_entries(Index size, std::span<const Entry> entries, Triangle triangle) {
+  if (size < 0) throw InputError(fmt::format("the size is {}; it must not be negative", size));
+  require_indexable(std::ssize(entries), "entries");
+  const auto for_each_entry = [=](const auto& visit) {
+    for (const auto& [i, j, value] : entries) {
+      if (!is_inside(i, size, 0) || !is_inside(j, size, 0)) refuse_position(i, j, size, 0);
+      if (is_in(triangle, i, j)) visit(i, j, value);
+    }
+  };
+  if (triangle != Triangle::both) return matrix_of(gather_rows<Mirror::yes>(size, 0, for_each_entry));
+  return make_symmetric(gather_rows<Mirror::no>(size, 0, for_each_entry), {});
+}
+
+}  // namespace gabp
