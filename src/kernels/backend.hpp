@@ -1,0 +1,53 @@
+// The one door between the methods and the hardware: memory, and kernels run over rows.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "gabp/options.hpp"
+#include "kernels/krylov.hpp"
+#include "kernels/pass.hpp"
+#include "kernels/pass_cg.hpp"
+#include "kernels/rows.hpp"
+#include "kernels/transfer.hpp"
+
+namespace gabp::kernels {
+
+/// What a back end remembers of a sequence of kernels.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+};
+
+/// Kernels take effect in the order in which one thread runs them. Threads may share a back end.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual Device device() const = 0;
+  [[nodiscard]] bool on_host() const { return device() == Device::cpu; }
+
+  [[nodiscard]] virtual void* allocate(std::size_t bytes) const = 0;
+  virtual void release(void* block, std::size_t bytes) const noexcept = 0;
+  /// Copies within or between the host and the back end, after the kernels run so far.
+  virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;
+  virtual void zero(void* block, std::size_t bytes) const = 0;
+
+  virtual void run(const Rows& rows, const TransferKernel& kernel) const = 0;
+  virtual void run(const Rows& rows, const PassKernel<float>& kernel) const = 0;
+  virtual void run(const Rows& rows, const PassKernel<double>& kernel) const = 0;
+  virtual void run(const Rows& rows, const PassCgKernel<float>& kernel) const = 0;
+  virtual void run(const Rows& rows, const PassCgKernel<double>& kernel) const = 0;
+  virtual void run(const Rows& rows, const KrylovKernel& kernel) const = 0;
+
+  /// Calls `sequence`, which must run the same kernels with the same arguments at every call and
+  /// nothing else. A back end may instead replay what it recorded the first time.
+  virtual void repeat(std::unique_ptr<Recording>& recording, const std::function<void()>& sequence) const = 0;
+};
+
+const Backend& cpu_backend();
+/// Throws InputError if the device is missing.
+const Backend& backend_for(Device device);
+
+}  // namespace gabp::kernels

@@ -1,0 +1,87 @@
+// The equations of kernels/pass_cg.hpp.
+
+/// The sums of EisenstatStart and EisenstatUpdate. P s stands in for the residual r = (P + L) s.
+template <class Rows, class V>
+GABP_EQUATION void add_eisenstat_norms(Rows& rows, V s, V w) {
+  const auto ps = s / w;
+  rows.add(0, ps * s);
+  rows.add(1, ps * ps);
+  rows.add(2, s * s);
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const EisenstatStart<T>& k, Rows& rows) {
+  const auto w = rows.load(k.m.w);
+  const auto s = w * (rows.load(k.s) - rows.lower(k.m.a, k.s));
+  rows.store(k.s, s);
+  rows.store(k.x, rows.splat(0));
+  add_eisenstat_norms(rows, s, w);
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const EisenstatDirection<T>& k, Rows& rows) {
+  const auto w = rows.load(k.m.w);
+  const auto d = rows.load(k.s) + rows.splat(k.state->beta) * rows.load(k.d);
+  const auto later = rows.upper(k.m.a, k.p);
+  const auto p = d - w * later;
+  rows.store(k.d, d);
+  rows.store(k.p, p);
+  rows.add(0, p * (d / w + later - rows.load(k.m.excess) * p));
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const EisenstatUpdate<T>& k, Rows& rows) {
+  const auto alpha = rows.splat(k.state->alpha);
+  const auto w = rows.load(k.m.w);
+  const auto p = rows.load(k.p_then_u);
+  const auto p_plus_u = rows.load(k.d) - w * (rows.load(k.m.excess) * p + rows.lower(k.m.a, k.p_then_u));
+  const auto s = rows.load(k.s) - alpha * p_plus_u;
+  rows.store(k.p_then_u, p_plus_u - p);
+  rows.store(k.x, rows.load(k.x) + alpha * p);
+  rows.store(k.s, s);
+  add_eisenstat_norms(rows, s, w);
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const FlexibleStart<T>& k, Rows& rows) {
+  const auto r = rows.load(k.r);
+  rows.store(k.x, rows.splat(0));
+  rows.add(0, r * r);
+  rows.add(1, square(r * rows.load(k.w)));
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const FlexibleProduct<T>& k, Rows& rows) {
+  const auto z = rows.load(k.z);
+  const auto az = rows.lower(k.m.a, k.z) + rows.load(k.y) / rows.load(k.m.w) - rows.load(k.m.excess) * z;
+  rows.store(k.az, az);
+  rows.add(0, z * rows.load(k.r));
+  rows.add(1, z * az);
+  if (k.ap != nullptr) rows.add(2, z * rows.load(k.ap));
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const FlexibleUpdate<T>& k, Rows& rows) {
+  const auto alpha = rows.splat(k.state->alpha);
+  const auto beta = rows.splat(k.state->beta);
+  const auto p = rows.load(k.z) + beta * rows.load(k.p);
+  const auto ap = rows.load(k.az) + beta * rows.load(k.ap);
+  const auto r = rows.load(k.r) - alpha * ap;
+  rows.store(k.p, p);
+  rows.store(k.ap, ap);
+  rows.store(k.x, rows.load(k.x) + alpha * p);
+  rows.store(k.r, r);
+  rows.add(0, r * r);
+  rows.add(1, square(r * rows.load(k.w)));
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const FirstCoarseStep<T>& k, Rows& rows) {
+  rows.store(k.r, rows.load(k.r) - rows.splat(k.first->alpha) * rows.load(k.ap));
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const SecondCoarseStep<T>& k, Rows& rows) {
+  const auto along_p = rows.splat(k.first->alpha + k.second->alpha * k.second->beta);
+  rows.store(k.z, along_p * rows.load(k.p) + rows.splat(k.second->alpha) * rows.load(k.z));
+}

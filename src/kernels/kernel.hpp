@@ -1,0 +1,46 @@
+// What every kernel is made of.
+//
+// A kernel is a plain struct of pointers into a back end's memory. Its equation, in equations/, is one
+// function apply(kernel, rows) that every back end compiles. `rows` stands for a few mutually independent
+// rows (a SIMD vector of them, or just one) and offers:
+//
+//   load(v), store(v, value)        the rows' entries of a vector
+//   gather(index, v)                v[index[row]]
+//   splat(number)                   a constant
+//   lower(a, v), upper(a, v)        Σ a_ij v_j over the earlier or the later neighbours
+//   each_lower(f), each_upper(f)    f(edge), with edge.load(a), edge.store(a, value) and edge.neighbour(v)
+//   add(k, value)                   adds to sum k; the totals go once to the kernel's finish(sums)
+//   index()                         the row's number, in Order::scalar kernels only
+//
+// Padding edges have the value 0 and point at entry `size`, which every gathered vector keeps at 0.
+#pragma once
+
+#ifdef __CUDACC__
+#define GABP_ANYWHERE __host__ __device__
+#else
+#define GABP_ANYWHERE
+#endif
+
+namespace gabp::kernels {
+
+enum class Order {
+  forward,      ///< A row runs after its earlier neighbours.
+  backward,     ///< A row runs after its later neighbours.
+  any,          ///< Rows use their edges and do not depend on each other.
+  elementwise,  ///< Rows use no edges.
+  scalar,       ///< As elementwise, one row at a time.
+};
+
+template <class T, Order RowOrder, int Sums = 0>
+struct Kernel {
+  using Scalar = T;
+  static constexpr Order order = RowOrder;
+  static constexpr int sums = Sums;
+};
+
+inline constexpr int max_sums = 4;
+
+/// a / b, or 0 where a recurrence has nothing left to divide by.
+GABP_ANYWHERE inline double ratio(double a, double b) { return b != 0 ? a / b : 0; }
+
+}  // namespace gabp::kernels

@@ -1,0 +1,61 @@
+// The sliced layout of a pattern: where each row and each edge lives, and who sweeps it when.
+#pragma once
+
+#include <vector>
+
+#include "kernels/array.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/ordering.hpp"
+#include "kernels/rows.hpp"
+
+namespace gabp::kernels {
+
+/// Where and how a method's kernels run.
+struct Hardware {
+  const Backend* backend = &cpu_backend();
+  int threads = 1;  ///< The most to use; small matrices get fewer.
+};
+
+/// A method's vectors are in the layout's order. Its per-edge arrays have `slots` entries, in which each row
+/// keeps its own copy of each of its edges.
+struct Layout {
+  Layout(const Csr& a, Ordering ordering, Hardware hardware);
+
+  const Backend* backend;
+  Index size;
+  int threads;
+  Index slots = 0;
+  Vector<Index> order;     ///< The matrix's row at each position.
+  Vector<Index> position;  ///< The inverse of `order`.
+  Vector<Index> lower;     ///< These five are described in Rows.
+  Vector<Index> upper;
+  std::vector<Run> runs;
+  std::vector<Index> task_start;
+  std::vector<Index> share_start;
+  bool all_edges_lower;
+
+  // In the back end's memory. `column` is filled together with the first values.
+  Array<Index> column;
+  Mirror<Index> device_order;
+  Mirror<Index> device_position;
+  Mirror<Index> device_lower;
+  Mirror<Index> device_upper;
+
+  [[nodiscard]] Rows rows() const {
+    return {size,          threads, device_lower.data(), device_upper.data(),
+            column.data(), runs,    task_start,          share_start};
+  }
+
+  template <class K>
+  void run(const K& kernel) const {
+    backend->run(rows(), kernel);
+  }
+
+  /// An uninitialised vector.
+  template <class T>
+  [[nodiscard]] Array<T> vector() const {
+    return Array<T>(*backend, size);
+  }
+};
+
+}  // namespace gabp::kernels

@@ -1,0 +1,111 @@
+// Kernels of the one-way message pass, known elsewhere as diagonal incomplete Cholesky.
+// With A = L + D + U and precisions P, the pass applies M⁻¹ for M = (P + L) P⁻¹ (P + U).
+#pragma once
+
+#include <variant>
+
+#include "gabp/matrix.hpp"
+#include "kernels/kernel.hpp"
+
+namespace gabp::kernels {
+
+template <class T>
+struct PassMatrix {
+  const T* a;       ///< L and U.
+  const T* w;       ///< P⁻¹.
+  const T* excess;  ///< P − D.
+};
+
+/// P_i = D_i − weight·Σ_{j<i} A_ij² / P_j. Weight 1 gives the messages' precisions, and 0 those of
+/// symmetric Gauss-Seidel. A precision under floor·D_i is replaced by D_i and counted.
+template <class T>
+struct Precisions : Kernel<T, Order::forward, 1> {
+  const T* a;
+  const T* diagonal;
+  T weight;
+  T floor;
+  T* w;
+  T* excess;
+  double* replaced;
+  GABP_ANYWHERE void finish(const double* sum) const { *replaced = sum[0]; }
+};
+
+/// y = (P + L)⁻¹ r. y may be r.
+template <class T>
+struct SendForward : Kernel<T, Order::forward> {
+  PassMatrix<T> m;
+  const T* r;
+  T* y;
+};
+
+/// x = (P + U)⁻¹ P y.
+template <class T>
+struct SubstituteBack : Kernel<T, Order::backward> {
+  PassMatrix<T> m;
+  const T* y;
+  T* x;
+};
+
+// The smoothing and transfers of one multilevel cycle. Identities of the pass replace every product
+// with a triangle that a sweep has just applied.
+
+/// SubstituteBack that also replaces y by y − x.
+template <class T>
+struct SubstituteAndKeep : Kernel<T, Order::backward> {
+  PassMatrix<T> m;
+  T* y;
+  T* x;
+};
+
+/// t = r − Ax = L (y − x) + (P − D) x, after SendForward and SubstituteAndKeep.
+template <class T>
+struct PassResidual : Kernel<T, Order::any> {
+  PassMatrix<T> m;
+  const T* y_minus_x;
+  const T* x;
+  T* t;
+};
+
+/// coarse_I = Σ_{k<width} fine[members[k·stride + I]].
+template <class T>
+struct Restrict : Kernel<T, Order::elementwise> {
+  const Index* members;
+  Index stride;
+  int width;
+  const T* fine;
+  T* coarse;
+};
+
+/// fine_i += coarse[region[i]].
+template <class T>
+struct Prolong : Kernel<T, Order::elementwise> {
+  const Index* region;
+  const T* coarse;
+  T* fine;
+};
+
+/// Gives the y from which SubstituteBack makes x + M⁻¹(r − Ax):
+/// v = (P + L)⁻¹ (r + (P − D − U) x) and y = v + P⁻¹ U x.
+template <class T>
+struct SendFromGuess : Kernel<T, Order::forward> {
+  PassMatrix<T> m;
+  const T* r;
+  const T* x;
+  T* v;
+  T* y;
+};
+
+/// x = Σ_j r_j·(column j of a dense inverse).
+template <class T>
+struct DenseProduct : Kernel<T, Order::elementwise> {
+  const T* inverse;
+  Index size;
+  const T* r;
+  T* x;
+};
+
+template <class T>
+using PassKernel = std::variant<Precisions<T>, SendForward<T>, SubstituteBack<T>, SubstituteAndKeep<T>,
+                                PassResidual<T>, Restrict<T>, Prolong<T>, SendFromGuess<T>, DenseProduct<T>>;
+
+}  // namespace gabp::kernels

@@ -1,0 +1,68 @@
+// Kernels between the caller's system, in double and in the caller's order, and a method's own vectors.
+#pragma once
+
+#include <variant>
+
+#include "kernels/kernel.hpp"
+#include "sparse/csr.hpp"
+
+namespace gabp::kernels {
+
+/// Squared norms of r = b − Ax. "Scaled" divides each row by its largest entry.
+struct ResidualSums {
+  double plain;
+  double scaled;
+  double scaled_magnitude;  ///< Of |A||x| + |b|, the size of the terms that cancel in r.
+};
+
+/// r = b − (A + K) x, where K holds the known-value entries. The units keep the squares in range.
+struct TrueResidual : Kernel<double, Order::scalar, 3> {
+  Csr a;
+  Csr known;  ///< Has no diagonal, and size 0 when there is none.
+  const double* inverse_row_max;
+  const double* b;
+  const double* x;
+  double* r;
+  double plain_unit;
+  double scaled_unit;
+  ResidualSums* out;
+  GABP_ANYWHERE void finish(const double* sum) const { *out = {sum[0], sum[1], sum[2]}; }
+};
+
+/// to[p] = factor·from[row_at[p]].
+template <class T>
+struct Import : Kernel<T, Order::scalar> {
+  const Index* row_at;
+  const double* from;
+  double factor;
+  T* to;
+};
+
+/// to[i] = base[i] + factor·from[position[i]].
+template <class T>
+struct Export : Kernel<T, Order::scalar> {
+  const Index* position;
+  const T* from;
+  double factor;
+  const double* base;
+  double* to;
+};
+
+/// to = weight∘from + base, where base may be null.
+struct Weigh : Kernel<double, Order::elementwise> {
+  const double* weight;
+  const double* from;
+  const double* base;
+  double* to;
+};
+
+template <class T>
+struct Fill : Kernel<T, Order::elementwise> {
+  T value;
+  T* to;
+};
+
+using TransferKernel = std::variant<TrueResidual, Weigh, Import<float>, Import<double>, Export<float>,
+                                    Export<double>, Fill<float>, Fill<double>>;
+
+}  // namespace gabp::kernels
