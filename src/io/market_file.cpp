@@ -1,0 +1,172 @@
+#include "io/market_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sparse/assembly.hpp"
+#include "sparse/symmetry.hpp"
+
+namespace gabp::io {
+namespace {
+
+constexpr int file_base = 1;
+constexpr double bytes_per_stored_entry = sizeof(Index) + sizeof(double);
+
+/// Runs a step whose errors have no line of their own, and adds the file's name to them.
+template <class Step>
+auto naming(const std::string& name, const Step& step) {
+  try {
+    return step();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+bool is_one_triangle(std::span<const Entry> entries) {
+  return std::ranges::all_of(entries, [](const Entry& entry) { return entry.row >= entry.column; }) ||
+         std::ranges::all_of(entries, [](const Entry& entry) { return entry.row <= entry.column; });
+}
+
+}  // namespace
+
+void require_memory(const std::string& name, std::int64_t line, double bytes, const ReadOptions& options) {
+  if (!options.memory_limit && bytes < mebibyte) return;  // Asking the system costs more than a small file.
+  const auto limit = static_cast<double>(options.memory_limit ? *options.memory_limit : available_memory());
+  if (bytes <= limit) return;
+  refuse_at(
+      name, line,
+      fmt::format("the size is too large: it needs {:.0f} MB of memory, and {:.0f} MB are available; check "
+                  "the size, or use more memory",
+                  bytes / 1e6, limit / 1e6));
+}
+
+MarketFile::MarketFile(Text& text, const Banner& banner, const ReadOptions& options)
+    : name_(text.stream().name()), options_(options), header_(read_size_line(text, banner)) {}
+
+Matrix MarketFile::read_matrix(Text& text) {
+  require_square_matrix();
+  load(text, false);
+  Matrix a = assemble();
+  if (const std::optional<double> shift = options_.laplacian) {
+    return naming(name_, [&] { return a.laplacian(*shift); });
+  }
+  return a;
+}
+
+void MarketFile::require_square_matrix() const {
+  if (header_.rows != header_.columns) {
+    refuse_size(fmt::format("the matrix is {} by {}, not square; give the symmetric matrix A of Ax = b",
+                            header_.rows, header_.columns));
+  }
+  if (header_.is_pattern && !options_.laplacian) {
+    refuse_at(name_, header_.line,
+              "a pattern file has no values; to solve with its graph's Laplacian, pass --laplacian SHIFT");
+  }
+  if (header_.rows > 2 * header_.entries + most_empty_rows) {
+    refuse_size(
+        fmt::format("the size line declares {} rows but {} entries, and over {} empty rows is too "
+                    "large a number; correct the size line",
+                    header_.rows, header_.entries, most_empty_rows));
+  }
+}
+
+void MarketFile::read_vectors(Text& text) {
+  if (header_.is_pattern) refuse_at(name_, header_.line, "a pattern file has no values; give a real vector");
+  load(text, true);
+}
+
+void MarketFile::load(Text& text, bool keep_array_zeros) {
+  const auto reserve = [this](std::int64_t count) {
+    const double per_entry = sizeof(Entry) + bytes_per_stored_entry * (header_.is_symmetric ? 2 : 1);
+    const double bytes = per_entry * static_cast<double>(count) + bytes_per_stored_entry * header_.rows;
+    require_memory(name_, header_.size_line, bytes, options_);
+    entries_.reserve(count);  // Pages are touched only as entries arrive, so a false promise costs nothing.
+  };
+  const bool keep_all = !header_.is_array || keep_array_zeros;
+  reserve(keep_all ? header_.entries : 0);
+  lines_ = read_entries(text, header_, options_.threads, [&](std::span<const Entry> block) {
+    const std::size_t before = entries_.size();
+    if (before + block.size() > entries_.capacity()) {
+      reserve(std::min(2 * static_cast<std::int64_t>(before + block.size()), header_.entries));
+    }
+    entries_.resize(before + block.size());
+    const auto place = entries_.begin() + static_cast<std::ptrdiff_t>(before);
+    const auto is_nonzero = [](const Entry& entry) { return entry.value != 0; };
+    entries_.erase(keep_all ? std::copy(block.begin(), block.end(), place)
+                            : std::copy_if(block.begin(), block.end(), place, is_nonzero),
+                   entries_.end());
+  });
+}
+
+Matrix MarketFile::assemble() {
+  const bool is_triangular = is_one_triangle(entries_);
+  const Mirror mirror = header_.is_symmetric && is_triangular ? Mirror::yes : Mirror::no;
+  ReconciledRows rows{naming(name_, [&] { return rows_of(header_.rows, entries_, mirror, file_base); })};
+  if (mirror == Mirror::no) {
+    try {
+      rows = reconcile(std::move(rows.rows), {.mirror_is_implied = header_.is_symmetric, .base = file_base});
+    } catch (const AsymmetryError& error) {
+      refuse_asymmetry(error.what(), error.worst, is_triangular);
+    }
+  }
+  entries_ = Vector<Entry>();  // Kept this far only to find a faulty entry's line.
+  return naming(name_, [&] { return complete(std::move(rows)); });
+}
+
+void MarketFile::refuse_asymmetry(std::string_view cause, const Entry& worst, bool is_triangular) const {
+  const auto is_worst = [&](const Entry& entry) {
+    return entry.row == worst.row && entry.column == worst.column;
+  };
+  const std::int64_t place = header_.is_array ? std::int64_t{worst.column} * header_.rows + worst.row
+                                              : std::ranges::find_if(entries_, is_worst) - entries_.begin();
+  std::string_view remedy = "correct the entries, or use a solver for nonsymmetric systems";
+  if (header_.is_symmetric) {
+    remedy = "under a symmetric banner mirrored entries must be equal, so store one triangle only";
+  } else if (is_triangular) {
+    remedy = "only one triangle is stored, so if it stands for both, write symmetric in the banner";
+  }
+  refuse_at(name_, lines_.line_of(place), fmt::format("{}; {}", cause, remedy));
+}
+
+void MarketFile::require_length(Index rows) const {
+  if (header_.rows != rows && (header_.rows != 1 || header_.columns != rows)) {
+    refuse_size(fmt::format("the size is {} by {}, but the matrix has {} rows; give columns of that length",
+                            header_.rows, header_.columns, rows));
+  }
+  if (header_.rows == rows &&
+      (header_.columns == 0 || header_.columns > header_.entries + most_empty_columns)) {
+    refuse_size(fmt::format("the size line declares {} columns for {} entries; correct it", header_.columns,
+                            header_.entries));
+  }
+}
+
+Columns MarketFile::to_columns(Index rows) {
+  require_length(rows);
+  const std::size_t cells = static_cast<std::size_t>(header_.rows) * header_.columns;
+  require_memory(name_, header_.size_line, static_cast<double>(cells) * sizeof(double), options_);
+  Columns x{rows, header_.rows == rows ? header_.columns : 1, std::vector<double>(cells)};
+  const auto cell = [&](Index i, Index j) -> double& {
+    return x.values[static_cast<std::size_t>(j) * header_.rows + i];
+  };
+  if (header_.is_symmetric) {
+    const Matrix a = assemble();
+    const Csr square = csr_of(a);
+    for (Index i = 0; i < square.size; ++i) {
+      cell(i, i) = square.diagonal[i];
+      for (Index k = square.start[i]; k < square.start[i + 1]; ++k)
+        cell(i, square.column[k]) = square.value[k];
+    }
+    return x;
+  }
+  naming(name_, [&] {
+    for (const auto& [i, j, value] : entries_) {
+      cell(i, j) = header_.is_array ? value : cell(i, j) + value;  // A sum would lose the sign of a zero.
+      require_finite(cell(i, j), i, j, file_base);
+    }
+  });
+  return x;
+}
+
+}  // namespace gabp::io
