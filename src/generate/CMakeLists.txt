@@ -1,0 +1,1 @@
+target_sources(gabp PRIVATE elasticity.cpp generate.cpp graphs.cpp grids.cpp mesh.cpp)

@@ -1,0 +1,1 @@
+gabp_add_test(generate SOURCES test_generate.cpp)
