@@ -12,11 +12,12 @@ namespace gabp::kernels {
 struct ResidualSums {
   double plain;
   double scaled;
-  double scaled_magnitude;  ///< Of |A||x| + |b|, the size of the terms that cancel in r.
+  double plain_terms;  ///< Of |A||x| + |b|, the size of the terms that cancel in r.
+  double scaled_terms;
 };
 
 /// r = b − (A + K) x, where K holds the known-value entries. The units keep the squares in range.
-struct TrueResidual : Kernel<double, Order::scalar, 3> {
+struct TrueResidual : Kernel<double, Order::scalar, 4> {
   Csr a;
   Csr known;  ///< Has no diagonal, and size 0 when there is none.
   const double* inverse_row_max;
@@ -25,8 +26,9 @@ struct TrueResidual : Kernel<double, Order::scalar, 3> {
   double* r;
   double plain_unit;
   double scaled_unit;
+  bool compensated;  ///< Sum each row as if in twice the precision (Ogita, Rump and Oishi 2005).
   ResidualSums* out;
-  GABP_ANYWHERE void finish(const double* sum) const { *out = {sum[0], sum[1], sum[2]}; }
+  GABP_ANYWHERE void finish(const double* sum) const { *out = {sum[0], sum[1], sum[2], sum[3]}; }
 };
 
 /// to[p] = factor·from[row_at[p]].
@@ -48,21 +50,13 @@ struct Export : Kernel<T, Order::scalar> {
   double* to;
 };
 
-/// to = weight∘from + base, where base may be null.
-struct Weigh : Kernel<double, Order::elementwise> {
-  const double* weight;
-  const double* from;
-  const double* base;
-  double* to;
-};
-
 template <class T>
 struct Fill : Kernel<T, Order::elementwise> {
   T value;
   T* to;
 };
 
-using TransferKernel = std::variant<TrueResidual, Weigh, Import<float>, Import<double>, Export<float>,
+using TransferKernel = std::variant<TrueResidual, Import<float>, Import<double>, Export<float>,
                                     Export<double>, Fill<float>, Fill<double>>;
 
 }  // namespace gabp::kernels

@@ -56,6 +56,7 @@ class Route {
     double trust = 1e-15;   ///< The reduction after which the steps need a true residual again.
     double work = 0;        ///< Of one iteration, in matrix entries swept.
     bool descends = false;  ///< Each step lowers some norm of the error, even if the residual rises.
+    bool exact = false;     ///< One step solves the system, but for rounding.
   };
 
   virtual ~Route() = default;

@@ -1,0 +1,246 @@
+#include <cholmod.h>
+#include <dlfcn.h>
+#include <omp.h>
+#include <umfpack.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <new>
+#include <utility>
+
+#include "methods/columns.hpp"
+#include "methods/factor.hpp"
+#include "sparse/tune.hpp"
+
+namespace gabp {
+namespace {
+
+using Long = SuiteSparse_long;
+
+/// Holds the libraries to the caller's thread count while it lives. CHOLMOD's own loops would start four
+/// threads for little work, and OpenBLAS has one count for the whole process, restored by the last to leave.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads) : levels_(omp_get_max_active_levels()) {
+    if (blas().parallelism == nullptr || blas().parallelism() != openmp_blas) omp_set_max_active_levels(0);
+    const std::scoped_lock lock(blas().mutex);
+    if (blas().set != nullptr && blas().users++ == 0) {
+      blas().saved = blas().get();
+      if (threads < blas().saved) blas().set(threads);
+    }
+  }
+  ~ThreadLimit() {
+    omp_set_max_active_levels(levels_);
+    const std::scoped_lock lock(blas().mutex);
+    if (blas().set != nullptr && --blas().users == 0 && blas().get() != blas().saved)
+      blas().set(blas().saved);
+  }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+
+ private:
+  static constexpr int openmp_blas = 2;  ///< That build of OpenBLAS deadlocks if it is denied its threads.
+
+  /// The functions are null under another BLAS.
+  struct OpenBlas {
+    int (*get)() = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_num_threads"));
+    void (*set)(int) = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "openblas_set_num_threads"));
+    int (*parallelism)() = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_parallel"));
+    std::mutex mutex;
+    int users = 0;
+    int saved = 1;
+  };
+  static OpenBlas& blas() {
+    static OpenBlas instance;
+    return instance;
+  }
+
+  int levels_;
+};
+
+struct Common : cholmod_common {
+  Common() : cholmod_common{} {
+    cholmod_l_start(this);
+    print = 0;
+    final_ll = 1;
+    quick_return_if_not_posdef = 1;
+  }
+  ~Common() { cholmod_l_finish(this); }
+  Common(const Common&) = delete;
+  Common& operator=(const Common&) = delete;
+
+  void check() const {
+    if (status < CHOLMOD_OK) throw std::bad_alloc();
+  }
+};
+
+struct FreeFactor {
+  void operator()(cholmod_factor* factor) const {
+    Common common;
+    cholmod_l_free_factor(&factor, &common);
+  }
+};
+using FactorPointer = std::unique_ptr<cholmod_factor, FreeFactor>;
+
+cholmod_sparse view_upper(CompressedColumns<Long>& upper) {
+  cholmod_sparse a{};
+  a.nrow = a.ncol = upper.start.size() - 1;
+  a.nzmax = upper.row.size();
+  a.p = upper.start.data();
+  a.i = upper.row.data();
+  a.x = upper.value.data();
+  a.stype = a.sorted = a.packed = 1;
+  a.itype = CHOLMOD_LONG;
+  a.xtype = CHOLMOD_REAL;
+  a.dtype = CHOLMOD_DOUBLE;
+  return a;
+}
+
+class CholeskySolver final : public FactorSolver {
+ public:
+  explicit CholeskySolver(cholmod_factor* factor) : factor_(factor) {}
+  ~CholeskySolver() override {
+    for (cholmod_dense*& dense : space_) cholmod_l_free_dense(&dense, &common_);
+  }
+  CholeskySolver(const CholeskySolver&) = delete;
+  CholeskySolver& operator=(const CholeskySolver&) = delete;
+
+  void solve(const double* b, double* x) override {
+    const ThreadLimit limit(1);
+    cholmod_dense right{};
+    right.nrow = right.nzmax = right.d = factor_->n;
+    right.ncol = 1;
+    right.x = const_cast<double*>(b);  // NOLINT(cppcoreguidelines-pro-type-const-cast): only read.
+    right.xtype = CHOLMOD_REAL;
+    right.dtype = CHOLMOD_DOUBLE;
+    cholmod_l_solve2(CHOLMOD_A, factor_, &right, nullptr, space_.data(), nullptr, &space_[1], &space_[2],
+                     &common_);
+    common_.check();
+    std::copy_n(static_cast<const double*>(space_[0]->x), factor_->n, x);
+  }
+
+ private:
+  cholmod_factor* factor_;
+  Common common_;
+  std::array<cholmod_dense*, 3> space_{};
+};
+
+class Cholesky final : public SparseFactor {
+ public:
+  explicit Cholesky(FactorPointer factor) : factor_(std::move(factor)) {}
+  [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override {
+    return std::make_unique<CholeskySolver>(factor_.get());
+  }
+  [[nodiscard]] std::string_view name() const override { return "Cholesky factorisation by CHOLMOD"; }
+
+ private:
+  FactorPointer factor_;
+};
+
+class CholmodTree final : public JunctionTree {
+ public:
+  explicit CholmodTree(const Csr& a) {
+    CompressedColumns<Long> upper(a, false);
+    analyse(upper, CHOLMOD_AMD);
+    // Nested dissection saves most of the operations in three dimensions, but takes long to find.
+    if (size_.flops > tune("METIS", 40'000) * static_cast<double>(a.nonzeros()))
+      analyse(upper, CHOLMOD_METIS);
+  }
+
+  [[nodiscard]] FactorSize size() const override { return size_; }
+
+  [[nodiscard]] std::unique_ptr<SparseFactor> cholesky(const Csr& a, int threads) const override {
+    const ThreadLimit limit(threads);
+    Common common;
+    CompressedColumns<Long> upper(a, false);
+    cholmod_sparse matrix = view_upper(upper);
+    FactorPointer factor(cholmod_l_copy_factor(symbolic_.get(), &common));
+    common.check();
+    cholmod_l_factorize(&matrix, factor.get(), &common);
+    common.check();
+    return factor->minor == factor->n ? std::make_unique<Cholesky>(std::move(factor)) : nullptr;
+  }
+
+ private:
+  /// Keeps the ordering if it is the first or the better.
+  void analyse(CompressedColumns<Long>& upper, int ordering) {
+    Common common;
+    common.nmethods = 1;
+    common.method[0].ordering = ordering;
+    cholmod_sparse matrix = view_upper(upper);
+    FactorPointer symbolic(cholmod_l_analyze(&matrix, &common));
+    if (!symbolic_) common.check();
+    if (symbolic && (!symbolic_ || common.fl < size_.flops)) {
+      symbolic_ = std::move(symbolic);
+      size_ = {common.lnz, common.fl};
+    }
+  }
+
+  FactorPointer symbolic_;
+  FactorSize size_;
+};
+
+struct FreeNumeric {
+  void operator()(void* numeric) const { umfpack_dl_free_numeric(&numeric); }
+};
+using NumericPointer = std::unique_ptr<void, FreeNumeric>;
+
+class LuSolver final : public FactorSolver {
+ public:
+  LuSolver(void* numeric, Index size) : numeric_(numeric), indices_(size), numbers_(size) {
+    umfpack_dl_defaults(control_.data());
+    control_[UMFPACK_IRSTEP] = 0;
+  }
+  void solve(const double* b, double* x) override {
+    umfpack_dl_wsolve(UMFPACK_A, nullptr, nullptr, nullptr, x, b, numeric_, control_.data(), nullptr,
+                      indices_.data(), numbers_.data());
+  }
+
+ private:
+  void* numeric_;
+  std::array<double, UMFPACK_CONTROL> control_{};
+  Vector<Long> indices_;
+  Vector<double> numbers_;
+};
+
+class Lu final : public SparseFactor {
+ public:
+  Lu(NumericPointer numeric, Index size) : numeric_(std::move(numeric)), size_(size) {}
+  [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override {
+    return std::make_unique<LuSolver>(numeric_.get(), size_);
+  }
+  [[nodiscard]] std::string_view name() const override { return "LU factorisation with pivoting by UMFPACK"; }
+
+ private:
+  NumericPointer numeric_;
+  Index size_;
+};
+
+}  // namespace
+
+std::unique_ptr<JunctionTree> find_junction_tree(const Csr& a) { return std::make_unique<CholmodTree>(a); }
+
+std::unique_ptr<SparseFactor> lu_factor(const Csr& a, int threads) {
+  const ThreadLimit limit(threads);
+  const CompressedColumns<Long> m(a, true);
+  std::array<double, UMFPACK_CONTROL> control{};
+  umfpack_dl_defaults(control.data());
+  control[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;
+  void* symbolic = nullptr;
+  void* numeric = nullptr;
+  auto status = umfpack_dl_symbolic(a.size, a.size, m.start.data(), m.row.data(), m.value.data(), &symbolic,
+                                    control.data(), nullptr);
+  if (status == UMFPACK_OK) {
+    status = umfpack_dl_numeric(m.start.data(), m.row.data(), m.value.data(), symbolic, &numeric,
+                                control.data(), nullptr);
+  }
+  umfpack_dl_free_symbolic(&symbolic);
+  NumericPointer owned(numeric);
+  if (status == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
+  return status == UMFPACK_OK ? std::make_unique<Lu>(std::move(owned), a.size) : nullptr;
+}
+
+double factor_flops_per_entry() { return 12; }
+
+}  // namespace gabp

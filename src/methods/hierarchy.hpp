@@ -1,0 +1,49 @@
+// The levels of gabp-multilevel: each sums the one before over regions of strongly coupled variables.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "methods/message_pass.hpp"
+#include "methods/regions.hpp"
+
+namespace gabp {
+
+/// The regions of one level, and the same between the layouts of that level and the next.
+struct Coarsening {
+  Coarsening(Regions found, const kernels::Layout& fine, const kernels::Layout& coarse);
+
+  Regions regions;
+  int width = 0;                  ///< The size of the largest region.
+  kernels::Array<Index> members;  ///< `width` columns of fine positions.
+  kernels::Array<Index> region;   ///< The coarse position of each fine one.
+};
+
+template <class T>
+struct Level {
+  MessagePass<T> pass;
+  std::shared_ptr<const Coarsening> to_next;  ///< Null on the last level.
+  kernels::Array<T> inverse;                  ///< Dense, on a last level that is small enough.
+  int steps = 1;                              ///< Krylov steps at each visit from the level before.
+};
+
+template <class T>
+class Hierarchy {
+ public:
+  /// `same_pattern`, if given, lends its regions and layouts.
+  Hierarchy(const Csr& a, const PassSettings& settings, const Hierarchy* same_pattern);
+
+  [[nodiscard]] const std::vector<Level<T>>& levels() const { return levels_; }
+  /// Of one cycle with its product, in matrix entries.
+  [[nodiscard]] double work() const;
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  std::vector<Level<T>> levels_;
+};
+
+extern template class Hierarchy<float>;
+extern template class Hierarchy<double>;
+
+}  // namespace gabp

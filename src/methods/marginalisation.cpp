@@ -1,0 +1,199 @@
+#include "methods/marginalisation.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "sparse/tune.hpp"
+
+namespace gabp {
+namespace {
+
+using Removal = Marginalisation::Removal;
+constexpr int most_neighbours = Marginalisation::most_neighbours;
+
+/// The matrix's own rows are never changed. A removed variable is only flagged, and the edges that its
+/// removal makes go on its neighbours' lists, where they may repeat an edge. So a removal touches no other
+/// row.
+class ShrinkingGraph {
+ public:
+  ShrinkingGraph(const Csr& a, Vector<Removal>& removals)
+      : a_(a), removals_(removals), nodes_(a.size), gone_(a.size, 0) {
+    for (Index i = 0; i < a.size; ++i) nodes_[i] = {a.diagonal[i], a.degree(i), none};
+    removals_.reserve(a.size);
+    fills_.reserve(std::size_t{2} * a.size);
+  }
+
+  /// Removes variables with at most `limit` neighbours: in order, and at once when a removal frees an earlier
+  /// one.
+  void sweep(int limit) {
+    for (Index i = 0; i < a_.size; ++i) {
+      if (!is_candidate(i, limit)) continue;
+      remove(i, limit, i);
+      while (!freed_.empty()) {
+        const Index next = freed_.back();
+        freed_.pop_back();
+        if (is_candidate(next, limit)) remove(next, limit, i);
+      }
+    }
+  }
+
+  OwnedCsr core(Vector<Index>& variables) {
+    Vector<Index> number(a_.size);
+    std::size_t entries = 0;
+    variables.reserve(a_.size - removals_.size());
+    for (Index i = 0; i < a_.size; ++i) {
+      if (gone_[i] != 0) continue;
+      number[i] = static_cast<Index>(variables.size());
+      variables.push_back(i);
+      entries += nodes_[i].edges;
+    }
+    OwnedCsr core{.column = Vector<Index>(entries), .value = Vector<double>(entries)};
+    core.start.reserve(variables.size() + 1);
+    core.diagonal.reserve(variables.size());
+    Vector<Index> slot(variables.size(), -1);
+    Index end = 0;
+    for (const Index i : variables) {
+      const Index begin = end;
+      for_each_edge(i, [&](Index j, double value) {
+        Index& place = slot[number[j]];
+        if (place >= begin) {
+          core.value[place] += value;
+        } else {
+          core.column[place = end++] = number[j];
+          core.value[place] = value;
+        }
+      });
+      core.start.push_back(end);
+      core.diagonal.push_back(nodes_[i].precision);
+    }
+    core.column.resize(end);
+    core.value.resize(end);
+    return core;
+  }
+
+ private:
+  static constexpr Index none = -1;
+  /// So many of a variable's edges may be repeats for it still to be examined.
+  static constexpr int most_repeats = 3;
+  /// Longer rows are examined only in their turn, as each examination reads the whole row.
+  static constexpr Index longest_revisited_row = 32;
+
+  struct Node {
+    double precision;
+    Index edges;  ///< To variables still present, repeats included.
+    Index first_fill;
+  };
+  struct Fill {
+    double value;
+    Index neighbour;
+    Index next;
+  };
+  struct Edge {
+    Index neighbour;
+    Index copies;
+    double value;
+  };
+
+  [[nodiscard]] bool is_candidate(Index i, int limit) const {
+    const Node& node = nodes_[i];
+    return gone_[i] == 0 &&
+           node.edges <= limit + (node.first_fill != none && limit == most_neighbours ? most_repeats : 0);
+  }
+
+  /// Also drops the listed edges whose other end has gone.
+  template <class Visit>
+  void for_each_edge(Index i, const Visit& visit) {
+    for (Index k = a_.start[i]; k < a_.start[i + 1]; ++k) {
+      if (gone_[a_.column[k]] == 0) visit(a_.column[k], a_.value[k]);
+    }
+    for (Index* link = &nodes_[i].first_fill; *link != none;) {
+      Fill& fill = fills_[*link];
+      if (gone_[fill.neighbour] != 0) {
+        *link = fill.next;
+      } else {
+        visit(fill.neighbour, fill.value);
+        link = &fill.next;
+      }
+    }
+  }
+
+  void add_fill(Index from, Index to, double value) {
+    Node& node = nodes_[from];
+    fills_.push_back({value, to, std::exchange(node.first_fill, static_cast<Index>(fills_.size()))});
+    ++node.edges;
+  }
+
+  void remove(Index v, int limit, Index swept) {
+    std::array<Edge, most_neighbours + most_repeats + 1>
+        edges;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    int count = 0;
+    for_each_edge(v, [&](Index j, double value) {
+      edges[count] = {j, 0, 0};
+      int at = 0;
+      while (edges[at].neighbour != j) ++at;
+      ++edges[at].copies;
+      edges[at].value += value;
+      count += at == count ? 1 : 0;
+    });
+    const double precision = nodes_[v].precision;
+    if (count > limit || !(precision > 1e-13 * a_.diagonal[v]) ||
+        fills_.size() > std::numeric_limits<Index>::max() - 6U)
+      return;
+
+    gone_[v] = 1;
+    Removal removal{v, {v, v, v}, 1 / precision, {0, 0, 0}};
+    for (int p = 0; p < count; ++p) {
+      const Edge& edge = edges[p];
+      const double gain = -edge.value * removal.inverse_precision;
+      removal.neighbour[p] = edge.neighbour;
+      removal.gain[p] = gain;
+      nodes_[edge.neighbour].precision += gain * edge.value;
+      nodes_[edge.neighbour].edges -= edge.copies;
+      for (int q = 0; q < p; ++q) {
+        add_fill(edge.neighbour, edges[q].neighbour, gain * edges[q].value);
+        add_fill(edges[q].neighbour, edge.neighbour, gain * edges[q].value);
+      }
+    }
+    removals_.push_back(removal);
+    for (int p = 0; p < count; ++p) {
+      const Index j = edges[p].neighbour;
+      if (j < swept && is_candidate(j, limit) && a_.degree(j) <= longest_revisited_row) freed_.push_back(j);
+    }
+  }
+
+  Csr a_;
+  Vector<Removal>& removals_;
+  Vector<Node> nodes_;
+  Vector<std::uint8_t> gone_;
+  Vector<Fill> fills_;
+  Vector<Index> freed_;
+};
+
+}  // namespace
+
+Marginalisation::Marginalisation(const Csr& a) : size_(a.size) {
+  ShrinkingGraph graph(a, removals_);
+  // Leaves first, as they make no edges at all.
+  for (int limit = int(tune("ELIM0", 1)); limit <= int(tune("ELIM", 3)); ++limit) graph.sweep(limit);
+  core_ = graph.core(core_variables_);
+}
+
+void Marginalisation::send(double* b, double* core_b) const {
+  for (const Removal& removal : removals_) {
+    const double information = b[removal.variable];
+    for (int p = 0; p < most_neighbours; ++p) b[removal.neighbour[p]] += removal.gain[p] * information;
+  }
+  for (const Index i : core_variables_) *core_b++ = b[i];
+}
+
+void Marginalisation::substitute(const double* sent, const double* core_x, double* x) const {
+  for (const Index i : core_variables_) x[i] = *core_x++;
+  for (auto removal = removals_.rbegin(); removal != removals_.rend(); ++removal) {
+    double mean = x[removal->variable] = sent[removal->variable] * removal->inverse_precision;
+    for (int p = 0; p < most_neighbours; ++p) mean += removal->gain[p] * x[removal->neighbour[p]];
+    x[removal->variable] = mean;
+  }
+}
+
+}  // namespace gabp

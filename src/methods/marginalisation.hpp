@@ -1,0 +1,44 @@
+// Exact marginalisation of variables with at most three neighbours, which adds no edges on balance.
+// It is Gaussian elimination, and leaves the Schur complement on the other variables: the core.
+#pragma once
+
+#include <array>
+
+#include "sparse/csr.hpp"
+
+namespace gabp {
+
+class Marginalisation {
+ public:
+  /// For a matrix with a positive diagonal. A variable whose precision vanishes stays in the core.
+  explicit Marginalisation(const Csr& a);
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] Csr core() const { return core_.view(); }
+  [[nodiscard]] bool same_core_pattern(const Marginalisation& other) const {
+    return core_.start == other.core_.start && core_.column == other.core_.column;
+  }
+
+  /// Sends the information messages of b, in place, and copies out the core's right-hand side.
+  void send(double* b, double* core_b) const;
+  /// The solution, from the b that send() left and the core's solution.
+  void substitute(const double* sent, const double* core_x, double* x) const;
+
+  static constexpr int most_neighbours = 3;
+
+  /// x_v = b_v / P_v + Σ gain·x_neighbour. Unused places name v itself, with no gain.
+  struct Removal {
+    Index variable;
+    std::array<Index, most_neighbours> neighbour;
+    double inverse_precision;
+    std::array<double, most_neighbours> gain;
+  };
+
+ private:
+  Index size_;
+  Vector<Removal> removals_;
+  Vector<Index> core_variables_;
+  OwnedCsr core_;
+};
+
+}  // namespace gabp

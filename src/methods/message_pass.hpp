@@ -1,0 +1,66 @@
+// One pass of messages from zero to later variables only, then substitution back. It is exact on a tree
+// ordered leaves first, and is known elsewhere as diagonal incomplete Cholesky.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kernels/pass_cg.hpp"
+#include "kernels/sliced_matrix.hpp"
+#include "methods/route.hpp"
+
+namespace gabp {
+
+struct PassSettings {
+  kernels::Hardware hardware;
+  double scale = 1;               ///< Brings the entries near 1.
+  bool dominant = false;          ///< The matrix is diagonally dominant, so the pass cannot break down.
+  bool single_precision = false;  ///< For the matrix and the method's vectors; residuals stay double.
+};
+
+/// For a matrix with a positive diagonal.
+template <class T>
+class MessagePass {
+ public:
+  /// `same_pattern`, if given, is the layout of an earlier matrix with this pattern.
+  MessagePass(const Csr& a, const PassSettings& settings,
+              std::shared_ptr<const kernels::Layout> same_pattern = {});
+
+  [[nodiscard]] const kernels::SlicedMatrix<T>& matrix() const { return matrix_; }
+  [[nodiscard]] const kernels::Layout& layout() const { return *matrix_.layout; }
+  [[nodiscard]] kernels::PassMatrix<T> operands() const {
+    return {matrix_.values.data(), w_.data(), matrix_.diagonal.data()};
+  }
+
+  /// The traits of a CG around this pass, whose iteration costs `work`.
+  [[nodiscard]] Route::Traits traits(Method method, double work) const;
+  /// One sweep each way, in matrix entries.
+  [[nodiscard]] double work() const { return layout().slots + 4.0 * layout().size; }
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  kernels::SlicedMatrix<T> matrix_;  ///< Its diagonal is replaced by P − D.
+  kernels::Array<T> w_;
+  std::int64_t nonzeros_;
+  bool gauss_seidel_ = false;  ///< The messages broke down, and P = D.
+};
+
+extern template class MessagePass<float>;
+extern template class MessagePass<double>;
+
+/// Turns the state of a CG into its report.
+class CgProgress {
+ public:
+  explicit CgProgress(const kernels::Backend& backend) : state_(backend, 1) { state_.zero(); }
+
+  [[nodiscard]] kernels::CgState* state() { return state_.data(); }
+  void reset() { state_.zero(); }
+  void mark_start() { first_ = state_.get(0); }
+  [[nodiscard]] Step report() const;
+
+ private:
+  kernels::Array<kernels::CgState> state_;
+  kernels::CgState first_{};
+};
+
+}  // namespace gabp

@@ -1,0 +1,191 @@
+#include "methods/reduced.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "methods/marginalisation.hpp"
+#include "sparse/facts.hpp"
+
+namespace gabp {
+namespace {
+
+/// factor·‖v‖.
+double norm(const Vector<double>& v, double factor) {
+  double sum = 0;
+  const double* value = v.data();
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t i = 0; i < v.size(); ++i) sum += (factor * value[i]) * (factor * value[i]);
+  return std::sqrt(sum);
+}
+
+class MarginalisingIteration final : public Iteration {
+ public:
+  MarginalisingIteration(const Marginalisation& marginalisation, const Route* core)
+      : marginalisation_(marginalisation),
+        core_(core != nullptr ? core->iteration() : nullptr),
+        trust_(core != nullptr ? core->traits().trust : 0),
+        sent_(marginalisation.size()),
+        e_(marginalisation.size()),
+        core_vector_(marginalisation.core().size) {}
+
+  void start(const double* r, double factor, bool resume) override {
+    std::copy_n(r, sent_.size(), sent_.begin());
+    const double whole = norm(sent_, factor);
+    marginalisation_.send(sent_.data(), core_vector_.data());
+    share_ = norm(core_vector_, factor) / whole;
+    if (core_) core_->start(core_vector_.data(), factor, resume);
+    stepped_ = false;
+  }
+
+  /// The marginalised rows are exact, so the residual is the core's.
+  Step step(const Goal& goal) override {
+    stepped_ = true;
+    if (!core_ || share_ == 0) return {.residual = 0, .scaled = 0, .exhausted = true};
+    Step step = core_->step(goal);
+    step.exhausted = step.exhausted || std::max(step.residual, step.scaled) <= trust_;
+    step.residual *= share_;
+    step.scaled *= share_;
+    return step;
+  }
+
+  void add_to(const double* x, double* out) override {
+    if (!stepped_) {
+      std::copy_n(x, out != x ? e_.size() : 0, out);
+      return;
+    }
+    std::ranges::fill(core_vector_, 0);
+    if (core_) core_->add_to(core_vector_.data(), core_vector_.data());
+    marginalisation_.substitute(sent_.data(), core_vector_.data(), e_.data());
+    for (std::size_t i = 0; i < e_.size(); ++i) out[i] = x[i] + e_[i];
+  }
+
+ private:
+  const Marginalisation& marginalisation_;
+  std::unique_ptr<Iteration> core_;
+  double trust_;
+  Vector<double> sent_;
+  Vector<double> e_;
+  Vector<double> core_vector_;
+  double share_ = 1;  ///< The core's right-hand side over the whole.
+  bool stepped_ = false;
+};
+
+class MarginalisingRoute final : public Route {
+ public:
+  MarginalisingRoute(const Csr& a, RouteMaker make, const MarginalisingRoute* old)
+      : make_(std::move(make)), marginalisation_(a) {
+    const Csr core = marginalisation_.core();
+    if (core.size == 0) return;
+    const bool reusable = old != nullptr && old->marginalisation_.same_core_pattern(marginalisation_);
+    core_ = reusable ? old->core_->with_values(core) : make_(core);
+  }
+
+  [[nodiscard]] Traits traits() const override {
+    if (!core_)
+      return {.method = Method::junction_tree, .work = 10.0 * marginalisation_.size(), .exact = true};
+    Traits traits = core_->traits();
+    traits.trust = 0;
+    return traits;
+  }
+  [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
+    return std::make_unique<MarginalisingIteration>(marginalisation_, core_.get());
+  }
+  [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
+    return std::make_unique<MarginalisingRoute>(a, make_, this);
+  }
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("{} of {} variables marginalised exactly\n{}",
+                       marginalisation_.size() - marginalisation_.core().size, marginalisation_.size(),
+                       core_ ? core_->describe() : "");
+  }
+
+ private:
+  RouteMaker make_;
+  Marginalisation marginalisation_;
+  std::unique_ptr<Route> core_;  ///< Null if no variable is left.
+};
+
+class TransformedIteration final : public Iteration {
+ public:
+  TransformedIteration(std::unique_ptr<Iteration> inner, const Transform& transform, Index size)
+      : inner_(std::move(inner)), transform_(transform), vector_(size) {}
+
+  void start(const double* r, double factor, bool resume) override {
+    std::copy_n(r, vector_.size(), vector_.begin());
+    transform_.floating.remove_means(vector_.data());
+    scale();
+    if (!resume) {
+      const auto by_magnitude = [](double value) { return std::abs(value); };
+      factor_ = transform_.scaling.empty()
+                    ? factor
+                    : inverse_power_of_two(std::abs(std::ranges::max(vector_, {}, by_magnitude)));
+    }
+    inner_->start(vector_.data(), factor_, resume);
+  }
+
+  Step step(const Goal& goal) override { return inner_->step(goal); }
+
+  void add_to(const double* x, double* out) override {
+    std::ranges::fill(vector_, 0);
+    inner_->add_to(vector_.data(), vector_.data());
+    scale();
+    transform_.floating.remove_means(vector_.data());
+    for (std::size_t i = 0; i < vector_.size(); ++i) out[i] = x[i] + transform_.sign * vector_[i];
+  }
+
+ private:
+  void scale() {
+    for (std::size_t i = 0; i < transform_.scaling.size(); ++i) vector_[i] *= transform_.scaling[i];
+  }
+
+  std::unique_ptr<Iteration> inner_;
+  const Transform& transform_;
+  Vector<double> vector_;
+  double factor_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Route> marginalising_route(const Csr& a, const RouteMaker& make) {
+  return std::make_unique<MarginalisingRoute>(a, make, nullptr);
+}
+
+TransformedMatrix::TransformedMatrix(const Csr& a, const Transform& transform) : original_(a) {
+  if (transform.is_identity()) return;
+  const auto s = [&](Index i) { return transform.scaling.empty() ? 1 : transform.scaling[i]; };
+  diagonal_.resize(a.size);
+  double largest = 0;
+  for (Index i = 0; i < a.size; ++i) {
+    diagonal_[i] = transform.sign * s(i) * a.diagonal[i] * s(i);
+    largest = std::max(largest, std::abs(diagonal_[i]));
+  }
+  for (Index component = 0; component < transform.floating.count(); ++component) {
+    const Index ground = std::ranges::max(transform.floating.rows(component), {},
+                                          [&](Index i) { return std::abs(diagonal_[i]); });
+    diagonal_[ground] = diagonal_[ground] != 0 ? 2 * diagonal_[ground] : (largest > 0 ? largest : 1);
+  }
+  if (transform.sign == 1 && transform.scaling.empty()) return;
+  value_.resize(a.entries());
+  for (Index i = 0; i < a.size; ++i) {
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k)
+      value_[k] = transform.sign * s(i) * a.value[k] * s(a.column[k]);
+  }
+}
+
+Csr TransformedMatrix::view() const {
+  Csr a = original_;
+  if (!value_.empty()) a.value = value_.data();
+  if (!diagonal_.empty()) a.diagonal = diagonal_.data();
+  return a;
+}
+
+std::unique_ptr<Iteration> transformed_iteration(std::unique_ptr<Iteration> inner, const Transform& transform,
+                                                 Index size) {
+  if (transform.is_identity()) return inner;
+  return std::make_unique<TransformedIteration>(std::move(inner), transform, size);
+}
+
+}  // namespace gabp

@@ -1,0 +1,288 @@
+#include "methods/refinement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <cstdio>
+#include "sparse/tune.hpp"
+
+namespace gabp {
+namespace {
+
+constexpr double largest_floor_error = 100 * std::numeric_limits<double>::epsilon();
+/// A true residual this many times its estimate means that the two have parted.
+constexpr double largest_drift = 4;
+constexpr double divergence = 1e12;
+
+/// ‖x − previous‖ / ‖x‖.
+double relative_step(std::span<const double> x, std::span<const double> previous) {
+  double largest = 0;
+  for (const double value : x) largest = std::max(largest, std::abs(value));
+  const double unit = inverse_power_of_two(largest);
+  double step = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    step += std::pow((x[i] - previous[i]) * unit, 2);
+    size += std::pow(x[i] * unit, 2);
+  }
+  return std::sqrt(step / size);
+}
+
+/// Tells a run that still converges, however slowly, from one that has stopped.
+class Patience {
+ public:
+  explicit Patience(Index size)
+      : allowance_(1000 + std::min<std::int64_t>(std::int64_t{10} * size, 20'000)) {}
+
+  std::optional<Status> verdict(std::int64_t iteration, double residual) {
+    if (residual < 0.99 * best_) {
+      best_ = residual;
+      best_at_ = iteration;
+    }
+    if (iteration <= allowance_ + 4 * best_at_) return std::nullopt;
+    return residual > 100 * best_ ? Status::diverged : Status::stalled;
+  }
+
+ private:
+  std::int64_t allowance_;
+  double best_ = std::numeric_limits<double>::infinity();
+  std::int64_t best_at_ = 0;
+};
+
+}  // namespace
+
+class Refinement::Attempt final : Progress {
+ public:
+  Attempt(Refinement& space, Task& task)
+      : space_(space),
+        task_(task),
+        backend_(space.system_->backend()),
+        bytes_(task.b.size_bytes()),
+        tolerance_(task.tolerance()),
+        b_(backend_.on_host() ? task.b.data() : space.device_b_.data()),
+        x_(backend_.on_host() ? task.x.data() : space.device_x_.data()),
+        trial_(space.trial_.data()),
+        r_(b_) {
+    if (!backend_.on_host()) backend_.copy(space.device_b_.data(), task.b.data(), bytes_);
+    if (task.x_is_zero) {
+      backend_.zero(x_, bytes_);
+      const double whole = task.norms.size.plain > 0 ? 1 : 0;
+      current_ = {{whole, whole}, {whole, whole}};
+    } else {
+      backend_.copy(x_, task.x.data(), bytes_);
+      current_ = measure(x_);
+    }
+    least_ = current_.residual;
+  }
+
+  Status run(const Route::Traits& traits, Iteration& method, Supervisor* supervisor) {
+    traits_ = traits;
+    method_ = &method;
+    const bool by_step = task_.options.stop == StopRule::step;
+    record(current_);
+    if (current_.residual.within(by_step ? 0 : tolerance_)) return Status::converged;
+    restart(false);
+    if (by_step) remember_iterate();
+    Patience patience(space_.system_->size());
+    const std::int64_t first = task_.result.iterations;
+    while (true) {
+      if (const auto limit = limit_reached()) return settle(*limit, traits_.descends);
+      const Step step = method.step(goal());
+      task_.result.iterations += step.iterations;
+      const Norms estimate{step.residual * per_estimate_.plain, step.scaled * per_estimate_.scaled};
+      if (tune("TRACE", 0) > 1)
+        std::printf("it %ld %g %g\n", task_.result.iterations, estimate.plain, estimate.scaled);
+      if (step.failure) return settle(*step.failure, false);
+      if (!(std::min(step.residual, step.scaled) < divergence)) return settle(Status::diverged, false);
+      if (!observe(estimate)) return settle(Status::stopped, true);
+      if (by_step && step_is_small()) return settle(Status::step_small, true);
+
+      const bool spent = step.exhausted || std::max(step.residual, step.scaled) <= traits_.trust;
+      if (spent || (!by_step && estimate.within(tolerance_))) {
+        if (const auto status = verify(step, spent)) return *status;
+      }
+      const std::int64_t own = task_.result.iterations - first;
+      if (const auto status = patience.verdict(own, estimate.worst());
+          status && !task_.options.max_iterations) {
+        return settle(*status, false);
+      }
+      if (supervisor != nullptr && supervisor->gives_up(own, estimate.worst(), tolerance_)) {
+        return settle(Status::stalled, false);
+      }
+    }
+  }
+
+  /// Hands x back, with the verdict.
+  void finish(Status status) {
+    backend_.copy(task_.x.data(), x_, bytes_);
+    task_.x_is_zero = false;
+    Result& result = task_.result;
+    const bool passes = current_.residual.within(tolerance_);
+    result.status = passes && status != Status::step_small ? Status::converged : status;
+    result.success = passes || (status == Status::rounding_floor && !task_.options.tolerance &&
+                                current_.residual.within(task_.options.floor_limit));
+    result.residual = current_.residual.plain;
+    result.scaled_residual = current_.residual.scaled;
+  }
+
+  [[nodiscard]] std::span<const double> x() const override {
+    method_->add_to(x_, trial_);
+    if (backend_.on_host()) return {trial_, task_.x.size()};
+    space_.observed_.resize(task_.x.size());
+    backend_.copy(space_.observed_.data(), trial_, bytes_);
+    return space_.observed_;
+  }
+
+ private:
+  Measure measure(const double* x) {
+    r_ = space_.residual_.data();
+    return space_.system_->measure(b_, task_.norms, x, tolerance_, space_.residual_.data(), space_.sums_);
+  }
+
+  Measure measure_trial() {
+    method_->add_to(x_, trial_);
+    return measure(trial_);
+  }
+
+  void accept(const Measure& trial) {
+    std::swap(x_, trial_);
+    current_ = trial;
+  }
+
+  void restart(bool resume) {
+    const double size = current_.residual.plain * task_.norms.size.plain / task_.norms.unit.plain;
+    resume = resume && factor_ * size > 1e-9;  // Beyond this, squares would leave a float's range.
+    if (!resume) factor_ = inverse_power_of_two(size);
+    method_->start(r_, factor_, resume);
+    per_estimate_ = current_.residual;
+  }
+
+  [[nodiscard]] Goal goal() const {
+    const std::int64_t limit =
+        task_.options.max_iterations.value_or(std::numeric_limits<std::int64_t>::max());
+    const bool watched = task_.options.stop == StopRule::step || task_.options.record_history;
+    return {tolerance_ / per_estimate_.worst(), watched ? 1 : limit - task_.result.iterations};
+  }
+
+  [[nodiscard]] std::optional<Status> limit_reached() const {
+    const Options& options = task_.options;
+    if (options.max_iterations && task_.result.iterations >= *options.max_iterations)
+      return Status::iteration_limit;
+    if (options.time_limit && task_.clock.seconds() >= *options.time_limit) return Status::time_limit;
+    return std::nullopt;
+  }
+
+  void record(const Measure& measured) {
+    std::vector<HistoryPoint>& history = task_.result.history;
+    if (task_.options.record_history &&
+        (history.empty() || history.back().iteration < task_.result.iterations)) {
+      history.push_back({task_.result.iterations, measured.residual.plain, task_.clock.seconds()});
+    }
+  }
+
+  /// Serves the history and the callback, and returns whether to go on.
+  bool observe(const Norms& estimate) {
+    if (task_.options.record_history) record(measure_trial());
+    if (!task_.options.callback) return true;
+    iteration = task_.result.iterations;
+    residual = estimate.plain;
+    seconds = task_.clock.seconds();
+    return task_.options.callback(*this);
+  }
+
+  void remember_iterate() {
+    space_.previous_.resize(task_.x.size());
+    backend_.copy(space_.previous_.data(), x_, bytes_);
+  }
+
+  bool step_is_small() {
+    const std::span<const double> now = x();
+    const bool small = relative_step(now, space_.previous_) < tolerance_;
+    std::ranges::copy(now, space_.previous_.begin());
+    return small;
+  }
+
+  /// Ends with the last iterate if it is the better one, or if it is wanted and finite.
+  Status settle(Status status, bool want_last) {
+    const Measure trial = measure_trial();
+    const double worst = trial.residual.worst();
+    if (worst < current_.residual.worst() || (want_last && std::isfinite(worst))) accept(trial);
+    return status;
+  }
+
+  /// Checks the true residual. Returns a status if the attempt is over.
+  std::optional<Status> verify(const Step& step, bool spent) {
+    const Measure trial = measure_trial();
+    const Norms& now = trial.residual;
+    if (tune("TRACE", 0) > 0)
+      std::printf("verify at %ld: est %g %g true %g %g\n", task_.result.iterations,
+                  step.residual * per_estimate_.plain, step.scaled * per_estimate_.scaled, now.plain,
+                  now.scaled);
+    if (now.within(tolerance_)) {
+      accept(trial);
+      return Status::converged;
+    }
+    const Norms& before = current_.residual;
+    if (!spent && now.plain <= std::max(tolerance_, largest_drift * step.residual * before.plain) &&
+        now.scaled <= std::max(tolerance_, largest_drift * step.scaled * before.scaled)) {
+      per_estimate_ = {now.plain / step.residual, now.scaled / step.scaled};
+      return std::nullopt;
+    }
+    const auto halved = [&](double value, double least) { return least > tolerance_ && value < least / 2; };
+    if (!std::isfinite(now.worst()) ||
+        !(halved(now.plain, least_.plain) || halved(now.scaled, least_.scaled))) {
+      return end_without_progress(trial);
+    }
+    least_ = {std::min(least_.plain, now.plain), std::min(least_.scaled, now.scaled)};
+    accept(trial);
+    restart(true);
+    return std::nullopt;
+  }
+
+  Status end_without_progress(const Measure& trial) {
+    // An exact solve that moves x by its own size, and leaves the residual, moves along a null vector.
+    const double growth = trial.terms.scaled / current_.terms.scaled;
+    const bool along_null_vector = traits_.exact && !(growth > 0.7 && growth < 1.4);
+    if (trial.residual.worst() < current_.residual.worst() && !along_null_vector) accept(trial);
+    if (along_null_vector) return Status::inconsistent;
+    return current_.backward_error() < largest_floor_error ? Status::rounding_floor : Status::stalled;
+  }
+
+  Refinement& space_;
+  Task& task_;
+  const kernels::Backend& backend_;
+  std::size_t bytes_;
+  double tolerance_;
+  Route::Traits traits_;
+  Iteration* method_ = nullptr;
+  const double* b_;
+  double* x_;  ///< The accepted iterate, to which the method's correction is added.
+  double* trial_;
+  const double* r_;     ///< The residual measured last.
+  Measure current_;     ///< Of x_.
+  Norms least_;         ///< The least residuals at any restart.
+  Norms per_estimate_;  ///< The true residuals for an estimate of 1.
+  double factor_ = 1;
+};
+
+Refinement::Refinement(const TrueSystem& system)
+    : system_(&system),
+      residual_(system.backend(), system.size()),
+      trial_(system.backend(), system.size()),
+      sums_(system.backend(), 1) {
+  if (system.backend().on_host()) return;
+  device_b_ = {system.backend(), residual_.size()};
+  device_x_ = {system.backend(), residual_.size()};
+}
+
+void Refinement::attempt(Task& task, const Route::Traits& traits, Iteration& iteration,
+                         Supervisor* supervisor) {
+  Attempt attempt(*this, task);
+  attempt.finish(attempt.run(traits, iteration, supervisor));
+}
+
+void Refinement::conclude(Task& task, Status status) { Attempt(*this, task).finish(status); }
+
+}  // namespace gabp

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+#include "gabp/options.hpp"
+#include "methods/junction_tree.hpp"
+
+namespace gabp {
+
+/// A method and its variant: what to set up.
+struct Course {
+  Method method = Method::automatic;
+  bool single_precision = false;  ///< gabp-cg and gabp-multilevel.
+  bool marginalise = false;       ///< Variables of low degree first.
+  Factorisation factorisation = Factorisation::cholesky;
+
+  bool operator==(const Course&) const = default;
+};
+
+struct Decision {
+  Course course;
+  std::string_view reason;
+};
+
+}  // namespace gabp

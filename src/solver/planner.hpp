@@ -1,0 +1,64 @@
+// The choice of method: the first from cheap facts, and later ones from how the run goes. It counts work in
+// matrix entries swept and never in seconds, so that its choices repeat.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "methods/refinement.hpp"
+#include "solver/course.hpp"
+#include "solver/problem.hpp"
+
+namespace gabp {
+
+/// One solver's own record. A named method only ever moves between its own variants.
+class Planner final : public Supervisor {
+ public:
+  Planner(const Problem& problem, const Options& options);
+
+  [[nodiscard]] const Decision& decision() const { return decision_; }
+
+  /// Moves to new values on the same pattern. Returns whether the course stays.
+  bool carry_over(const Problem& problem);
+  /// Returns whether the solves so far, and those expected, call for another course.
+  bool before_solve();
+  void before_attempt(const Route::Traits& traits);
+  bool gives_up(std::int64_t iterations, double residual, double tolerance) override;
+  /// Returns whether there is another course to try after this failure.
+  bool after_failure(const Result& result, double floor_limit);
+  void after_solve(std::int64_t iterations);
+
+ private:
+  [[nodiscard]] Decision first_decision() const;
+  [[nodiscard]] Decision first_automatic_decision() const;
+  [[nodiscard]] Course iterative_course(Method method) const;
+  [[nodiscard]] Course exact_course() const;
+  [[nodiscard]] std::optional<Decision> fallback(Status status) const;
+  /// Whether factorising takes less than `work` and fits. `spent` may justify finding out exactly.
+  [[nodiscard]] bool factorising_beats(double work, double spent) const;
+  [[nodiscard]] double solves_ahead() const;
+
+  struct Checkpoint {
+    std::int64_t iterations = 0;
+    double residual = 1;
+  };
+
+  const Problem* problem_;
+  Method asked_;
+  std::int64_t expected_solves_;
+  Decision decision_;
+  std::optional<Decision> proposal_;  ///< Why gives_up ended the attempt.
+  bool known_indefinite_ = false;
+
+  std::int64_t solves_ = 0;            ///< With these values.
+  std::int64_t solves_with_last_ = 0;  ///< With the values before.
+  std::int64_t solves_to_repay_ = 0;   ///< If the repeats chose the factorisation: how many it took.
+  double solve_work_ = 0;              ///< Of the latest solve.
+
+  double iteration_work_ = 0;
+  double least_residual_ = 1;
+  std::array<Checkpoint, 2> checkpoints_;  ///< The older first.
+};
+
+}  // namespace gabp

@@ -1,0 +1,139 @@
+#include "solver/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "methods/krylov.hpp"
+#include "methods/multilevel.hpp"
+#include "methods/pass_cg.hpp"
+#include "methods/stationary.hpp"
+#include "sparse/rescaling.hpp"
+
+namespace gabp {
+namespace {
+
+Facts facts_of(const Matrix& a, int threads) {
+  Facts facts(csr_of(a), threads);
+  for (const Entry& entry : a.known_value_entries()) {
+    double& inverse = facts.inverse_row_max[entry.row];
+    inverse = std::min(inverse, 1 / std::abs(entry.value));
+  }
+  return facts;
+}
+
+Transform transform_for(Method method, const Csr& a, const Facts& facts, const FloatingComponents& floating) {
+  const bool multilevel = method == Method::automatic || method == Method::gabp_multilevel;
+  if (!multilevel && method != Method::gabp_cg && method != Method::junction_tree) return {};
+  const int sign = facts.diagonal_sign();
+  return {.sign = sign < 0 ? -1.0 : 1.0,
+          .scaling = multilevel && sign != 0 ? find_rescaling(a, facts) : Vector<double>(),
+          .floating = floating};
+}
+
+}  // namespace
+
+Problem::Problem(Matrix a, const Options& options, const Problem* same_pattern)
+    : matrix_(std::move(a)),
+      options_(options),
+      hardware_{&kernels::backend_for(options.device), options.threads},
+      facts_(facts_of(matrix_, options.threads)),
+      floating_(csr_of(matrix_), facts_),
+      transform_(transform_for(options.method, csr_of(matrix_), facts_, floating_)),
+      prepared_(csr_of(matrix_), transform_),
+      rescaled_facts_(transform_.scaling.empty() ? std::nullopt
+                                                 : std::optional<Facts>({prepared(), options.threads})),
+      scale_(prepared_facts().centring_scale()) {
+  if (same_pattern == nullptr) return;
+  if (std::abs(std::log2(scale_ / same_pattern->scale_)) < 8) scale_ = same_pattern->scale_;
+  const std::scoped_lock lock(same_pattern->mutex_);
+  tree_ = same_pattern->tree_;
+  guessed_size_ = same_pattern->guessed_size_;
+}
+
+bool Problem::resembles(const Problem& other) const {
+  const Facts& mine = prepared_facts();
+  const Facts& theirs = other.prepared_facts();
+  return scale_ == other.scale_ && mine.diagonal_sign() == theirs.diagonal_sign() &&
+         (mine.undominated_rows == 0) == (theirs.undominated_rows == 0);
+}
+
+bool Problem::is_inconsistent(std::span<const double> b, const RightHandSideNorms& norms,
+                              double tolerance) const {
+  if (!matrix_.known_value_entries().empty()) return false;
+  // On a floating component the residuals sum to Σb whatever x is, which bounds their norm from below.
+  double least_square = 0;
+  bool lone_row_unmet = false;
+  for (Index component = 0; component < floating_.count(); ++component) {
+    const auto rows = floating_.rows(component);
+    double sum = 0;
+    double size = 0;
+    for (const Index i : rows) {
+      sum += b[i] * norms.unit.plain;
+      size += std::abs(b[i] * norms.unit.plain);
+    }
+    if (std::abs(sum) > 100 * std::numeric_limits<double>::epsilon() * size)
+      least_square += sum * sum / static_cast<double>(rows.size());
+    lone_row_unmet = lone_row_unmet || (rows.size() == 1 && std::abs(b[rows[0]]) * norms.unit.scaled >
+                                                                tolerance * norms.size.scaled);
+  }
+  return lone_row_unmet || std::sqrt(least_square) > tolerance * norms.size.plain;
+}
+
+std::unique_ptr<Route> Problem::make_route(const Course& course) const {
+  switch (course.method) {
+    case Method::gabp_cg:
+    case Method::gabp_multilevel: {
+      const PassSettings settings{hardware_, scale_, prepared_facts().undominated_rows == 0,
+                                  course.single_precision};
+      const auto make = course.method == Method::gabp_cg ? pass_cg_route : multilevel_route;
+      if (!course.marginalise) return make(prepared(), settings);
+      return marginalising_route(prepared(), [=](const Csr& core) { return make(core, settings); });
+    }
+    case Method::junction_tree:
+      return junction_tree_route(prepared(), junction_tree(), course.factorisation, hardware_.threads);
+    case Method::cg:
+    case Method::cg_plain:
+    case Method::minres:
+      return krylov_route(course.method, prepared(), scale_, hardware_);
+    default:
+      return stationary_route(prepared(), options_, hardware_);
+  }
+}
+
+std::shared_ptr<const Route> Problem::route(const Course& course, const Route* same_pattern) const {
+  const std::scoped_lock lock(mutex_);
+  auto known = std::ranges::find_if(routes_, [&](const auto& entry) { return entry.first == course; });
+  if (known == routes_.end()) known = routes_.insert(known, {course, {}});
+  std::shared_ptr<const Route> route = known->second.lock();
+  if (!route)
+    known->second = route =
+        same_pattern != nullptr ? same_pattern->with_values(prepared()) : make_route(course);
+  return route;
+}
+
+const TrueSystem& Problem::system(const kernels::Backend& backend) const {
+  const std::scoped_lock lock(mutex_);
+  std::optional<TrueSystem>& system = systems_.at(static_cast<std::size_t>(backend.device()));
+  return system ? *system : system.emplace(matrix_, facts_, kernels::Hardware{&backend, hardware_.threads});
+}
+
+bool Problem::has_junction_tree() const {
+  const std::scoped_lock lock(mutex_);
+  return tree_ != nullptr;
+}
+
+std::shared_ptr<const JunctionTree> Problem::junction_tree() const {
+  const std::scoped_lock lock(mutex_);
+  if (!tree_) tree_ = find_junction_tree(prepared());
+  return tree_;
+}
+
+FactorSize Problem::factor_size() const {
+  const std::scoped_lock lock(mutex_);
+  if (tree_) return tree_->size();
+  if (!guessed_size_) guessed_size_ = guess_factor_size(prepared());
+  return *guessed_size_;
+}
+
+}  // namespace gabp

@@ -1,0 +1,69 @@
+// A matrix with everything that has been learnt about it and set up for it. Threads share one; what is made
+// on demand is made under a lock, and never changes after.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "gabp/matrix.hpp"
+#include "gabp/options.hpp"
+#include "methods/reduced.hpp"
+#include "methods/system.hpp"
+#include "solver/course.hpp"
+#include "sparse/facts.hpp"
+
+namespace gabp {
+
+class Problem {
+ public:
+  /// `same_pattern`, if given, lends what depends on the pattern alone.
+  Problem(Matrix a, const Options& options, const Problem* same_pattern);
+
+  [[nodiscard]] const Matrix& matrix() const { return matrix_; }
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+  [[nodiscard]] const Transform& transform() const { return transform_; }
+  /// The matrix that the methods see. The textbook methods and baselines see the caller's own.
+  [[nodiscard]] Csr prepared() const { return prepared_.view(); }
+  [[nodiscard]] const Facts& prepared_facts() const { return rescaled_facts_ ? *rescaled_facts_ : facts_; }
+  /// Whether routes set up for `other` suit this matrix's values too.
+  [[nodiscard]] bool resembles(const Problem& other) const;
+
+  /// Whether b has a part along a known null vector that no x can bring under the tolerance.
+  [[nodiscard]] bool is_inconsistent(std::span<const double> b, const RightHandSideNorms& norms,
+                                     double tolerance) const;
+
+  /// `same_pattern`, if given, is this course's route for a matrix that this one resembles.
+  std::shared_ptr<const Route> route(const Course& course, const Route* same_pattern = nullptr) const;
+  const TrueSystem& system(const kernels::Backend& backend) const;
+
+  [[nodiscard]] bool has_junction_tree() const;
+  std::shared_ptr<const JunctionTree> junction_tree() const;
+  /// Exact if the junction tree has been found, and otherwise a guess.
+  FactorSize factor_size() const;
+
+ private:
+  [[nodiscard]] std::unique_ptr<Route> make_route(const Course& course) const;
+
+  Matrix matrix_;
+  Options options_;
+  kernels::Hardware hardware_;
+  Facts facts_;
+  FloatingComponents floating_;
+  Transform transform_;
+  TransformedMatrix prepared_;
+  std::optional<Facts> rescaled_facts_;
+  double scale_;  ///< The routes' scale, which new values inherit while it serves.
+
+  mutable std::recursive_mutex mutex_;
+  mutable std::vector<std::pair<Course, std::weak_ptr<const Route>>> routes_;
+  mutable std::array<std::optional<TrueSystem>, 2> systems_;  ///< By device.
+  mutable std::shared_ptr<const JunctionTree> tree_;
+  mutable std::optional<FactorSize> guessed_size_;
+};
+
+}  // namespace gabp

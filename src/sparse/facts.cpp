@@ -1,0 +1,91 @@
+#include "sparse/facts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "sparse/parallel.hpp"
+
+namespace gabp {
+namespace {
+
+constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
+
+RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_max, std::uint8_t* balanced) {
+  RowTally tally;
+  const Index* start = a.start;
+  const double* value = a.value;
+  const double* diagonal = a.diagonal;
+  for (Index i = begin; i < end; ++i) {
+    const double own = std::abs(diagonal[i]);
+    double sum = 0;
+    double absolute = 0;
+    double largest = own;
+    for (Index k = start[i]; k < start[i + 1]; ++k) {
+      sum += value[k];
+      absolute += std::abs(value[k]);
+      largest = std::max(largest, std::abs(value[k]));
+    }
+    sum = diagonal[i] < 0 ? -sum : sum;
+    const Index degree = start[i + 1] - start[i];
+    const double slack = rounding * absolute * (1 + degree / 16.0);
+    const bool is_balanced = std::abs(own + sum) <= slack;
+    tally.positive_diagonals += static_cast<Index>(diagonal[i] > 0);
+    tally.negative_diagonals += static_cast<Index>(diagonal[i] < 0);
+    tally.low_degree_rows += static_cast<Index>(degree <= 3);
+    tally.undominated_rows += static_cast<Index>(absolute > own + slack);
+    tally.balanced_rows += static_cast<Index>(is_balanced);
+    tally.weakly_held_rows += static_cast<Index>(own + sum < 0.02 * own);
+    tally.overdrawn_rows += static_cast<Index>(own + sum < -0.1 * own);
+    if (absolute + sum > 0) tally.repulsive_share += (absolute + sum) / (2 * absolute);
+    if (largest > 0) {
+      tally.smallest_row = std::min(tally.smallest_row, largest);
+      tally.largest_row = std::max(tally.largest_row, largest);
+      inverse_row_max[i] = 1 / std::max(largest, std::numeric_limits<double>::min());
+    } else {
+      ++tally.empty_rows;
+      inverse_row_max[i] = 1;
+    }
+    balanced[i] = static_cast<std::uint8_t>(is_balanced);
+  }
+  return tally;
+}
+
+}  // namespace
+
+void RowTally::add(const RowTally& other) {
+  positive_diagonals += other.positive_diagonals;
+  negative_diagonals += other.negative_diagonals;
+  empty_rows += other.empty_rows;
+  low_degree_rows += other.low_degree_rows;
+  undominated_rows += other.undominated_rows;
+  balanced_rows += other.balanced_rows;
+  weakly_held_rows += other.weakly_held_rows;
+  overdrawn_rows += other.overdrawn_rows;
+  repulsive_share += other.repulsive_share;
+  smallest_row = std::min(smallest_row, other.smallest_row);
+  largest_row = std::max(largest_row, other.largest_row);
+}
+
+Facts::Facts(const Csr& a, int threads) : size(a.size), inverse_row_max(a.size), balanced(a.size) {
+  std::vector<RowTally> parts(threads_for(a.nonzeros(), threads));
+  for_each_range(a.size, static_cast<int>(parts.size()), [&](int part, Index begin, Index end) {
+    parts[part] = tally_rows(a, begin, end, inverse_row_max.data(), balanced.data());
+  });
+  for (const RowTally& part : parts) add(part);
+}
+
+int Facts::diagonal_sign() const {
+  if (positive_diagonals + empty_rows == size) return 1;
+  return negative_diagonals + empty_rows == size ? -1 : 0;
+}
+
+double Facts::centring_scale() const {
+  return largest_row > 0 ? inverse_power_of_two(std::sqrt(smallest_row) * std::sqrt(largest_row)) : 1;
+}
+
+double inverse_power_of_two(double magnitude) {
+  return magnitude > 0 ? std::ldexp(1.0, -std::clamp(std::ilogb(magnitude), -1020, 1020)) : 1;
+}
+
+}  // namespace gabp

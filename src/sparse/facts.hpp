@@ -1,0 +1,44 @@
+// What one pass over a matrix tells about it.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "sparse/csr.hpp"
+
+namespace gabp {
+
+/// Sums and extremes over the rows. Signs are taken relative to each row's diagonal entry.
+struct RowTally {
+  Index positive_diagonals = 0;
+  Index negative_diagonals = 0;
+  Index empty_rows = 0;
+  Index low_degree_rows = 0;   ///< With at most three neighbours.
+  Index undominated_rows = 0;  ///< Σ|A_ij| exceeds |A_ii| by more than rounding.
+  Index balanced_rows = 0;     ///< The row sums to zero, to rounding.
+  Index weakly_held_rows = 0;  ///< The row's sum is under 2% of its diagonal.
+  Index overdrawn_rows = 0;    ///< The row's sum is under −10% of its diagonal.
+  double repulsive_share = 0;  ///< Summed over rows: the share of Σ|A_ij| that has the diagonal's sign.
+  double smallest_row = std::numeric_limits<double>::infinity();  ///< Of the nonzero rows' largest entries.
+  double largest_row = 0;
+
+  void add(const RowTally& other);
+};
+
+struct Facts : RowTally {
+  Facts(const Csr& a, int threads);
+
+  Index size;
+  Vector<double> inverse_row_max;  ///< 1 for an empty row.
+  Vector<std::uint8_t> balanced;   ///< By row.
+
+  /// +1 or −1 if the diagonal of every nonempty row has that sign, as in a definite matrix; otherwise 0.
+  [[nodiscard]] int diagonal_sign() const;
+  /// A power of two that centres the rows' sizes on 1.
+  [[nodiscard]] double centring_scale() const;
+};
+
+/// A power of two near 1 / magnitude, and 1 for zero.
+double inverse_power_of_two(double magnitude);
+
+}  // namespace gabp

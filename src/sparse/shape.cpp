@@ -1,0 +1,93 @@
+#include "sparse/shape.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+namespace gabp {
+namespace {
+
+class Search {
+ public:
+  explicit Search(const Csr& a) : a_(a), seen_(a.size, 0), queue_(a.size + 1) {}
+
+  [[nodiscard]] bool seen(Index i) const { return seen_[i] != 0; }
+
+  /// The sizes of the levels around `root` among the rows not yet seen, until they hold `enough` rows.
+  const std::vector<Index>& levels(Index root, Index enough) {
+    sizes_.assign(1, 1);
+    seen_[root] = 1;
+    queue_[0] = root;
+    Index begin = 0;
+    Index end = 1;
+    while (end < enough) {
+      const Index level_end = end;
+      for (; begin < level_end && end - level_end < 4 * std::int64_t{enough}; ++begin)
+        end = visit(queue_[begin], end);
+      if (end == level_end) break;
+      sizes_.push_back(end - level_end);
+    }
+    return sizes_;
+  }
+
+ private:
+  Index visit(Index i, Index end) {
+    std::uint8_t* seen = seen_.data();
+    Index* queue = queue_.data();
+    for (const Index *j = a_.column + a_.start[i], *last = a_.column + a_.start[i + 1]; j < last; ++j) {
+      queue[end] = *j;
+      end += 1 - seen[*j];
+      seen[*j] = 1;
+    }
+    return end;
+  }
+
+  Csr a_;
+  Vector<std::uint8_t> seen_;
+  Vector<Index> queue_;
+  std::vector<Index> sizes_;
+};
+
+}  // namespace
+
+bool looks_like_expander(const Csr& a) {
+  constexpr int probes = 3;
+  const Index enough = std::min(a.size / 32, 3000);
+  Search search(a);
+  int votes = 0;
+  for (int probe = 1; probe <= probes; ++probe) {
+    const auto root = static_cast<Index>(a.size * std::fmod(probe * 0.618, 1.0));
+    if (a.size == 0 || search.seen(root)) continue;
+    const std::vector<Index>& sizes = search.levels(root, enough);
+    if (sizes.size() < 3) continue;
+    // In d dimensions level t is (t / (t − 1))^(d − 1) times the one before.
+    const auto t = static_cast<double>(sizes.size() - 1);
+    const double growth = static_cast<double>(sizes.back()) / sizes[sizes.size() - 2];
+    votes += growth > 2 && 1 + std::log(growth) / std::log(t / (t - 1)) > 5.5 ? 1 : 0;
+  }
+  return 2 * votes > probes;
+}
+
+FactorSize guess_factor_size(const Csr& a) {
+  FactorSize size;
+  Search search(a);
+  for (Index root = 0; root < a.size; ++root) {
+    if (search.seen(root)) continue;
+    double rows = 0;
+    double banded_entries = 0;
+    for (const Index width : search.levels(root, a.size)) {
+      rows += width;
+      banded_entries += static_cast<double>(width) * width;
+    }
+    // Dissection of a strip of this width: squares of width² rows in two dimensions, or one lump in more.
+    const double width = banded_entries / rows;
+    const double squares = std::max(1.0, rows / (width * width));
+    size.entries += std::min(banded_entries, 3 * rows * std::log2(width + 1) + 3 * squares * width * width);
+    size.flops += std::min(banded_entries * width, 10 * squares * width * width * width);
+  }
+  size.entries += a.entries() / 2.0;
+  return size;
+}
+
+}  // namespace gabp
