@@ -1,0 +1,55 @@
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(SuiteSparse REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre REQUIRED)
+find_library(HYPRE_LIBRARY HYPRE REQUIRED)
+
+# gabp_bench_target(library|executable NAME SOURCES ... [LIBRARIES ...] [OPTIONS ...])
+function(gabp_bench_target kind name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;OPTIONS" ${ARGN})
+  if(kind STREQUAL "library")
+    add_library(${name} STATIC ${ARG_SOURCES})
+  else()
+    add_executable(${name} ${ARG_SOURCES})
+  endif()
+  gabp_target_settings(${name})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARG_LIBRARIES})
+  target_compile_options(${name} PRIVATE ${ARG_OPTIONS})
+endfunction()
+
+# Eigen is built for this very processor. GCC 12 warns falsely inside its own AVX-512 headers.
+set(native -O3 -march=native $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+set(untimed $<$<CONFIG:Release>:-O1>)
+
+gabp_bench_target(library bench_harness SOURCES harness/judge.cpp harness/process.cpp LIBRARIES gabp::gabp)
+gabp_bench_target(library bench_exchange SOURCES contestants/exchange.cpp)
+gabp_bench_target(library bench_contestant SOURCES contestants/contestant.cpp LIBRARIES bench_exchange)
+
+# One program a solver, so that none carries another's libraries, flags or memory.
+gabp_bench_target(executable contestant_gabp SOURCES contestants/gabp.cpp LIBRARIES bench_contestant gabp::gabp)
+gabp_bench_target(executable contestant_eigen SOURCES contestants/eigen.cpp
+                  LIBRARIES bench_contestant Eigen3::Eigen OpenMP::OpenMP_CXX OPTIONS ${native})
+gabp_bench_target(executable contestant_cholmod SOURCES contestants/cholmod.cpp
+                  LIBRARIES bench_contestant SuiteSparse::factorisations)
+gabp_bench_target(executable contestant_hypre SOURCES contestants/hypre.cpp
+                  LIBRARIES bench_contestant ${HYPRE_LIBRARY} MPI::MPI_CXX)
+target_include_directories(contestant_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+
+gabp_bench_target(library bench_side_by_side
+                  SOURCES side_by_side/arena.cpp side_by_side/entrants.cpp side_by_side/race.cpp
+                          side_by_side/table.cpp
+                  LIBRARIES bench_exchange bench_harness fmt::fmt OPTIONS ${untimed})
+target_compile_definitions(bench_side_by_side PRIVATE GABP_CONTESTANTS="${CMAKE_CURRENT_BINARY_DIR}"
+                                                      GABP_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+add_dependencies(bench_side_by_side contestant_gabp contestant_eigen contestant_cholmod contestant_hypre)
+
+gabp_bench_target(executable gabp-bench SOURCES side_by_side/main.cpp
+                  LIBRARIES bench_side_by_side gabp::io CLI11::CLI11 OPTIONS ${untimed})
+gabp_bench_target(executable gabp-bench-repeated SOURCES repeated_solves.cpp
+                  LIBRARIES bench_harness CLI11::CLI11 Eigen3::Eigen fmt::fmt OPTIONS ${native})
+set_target_properties(gabp-bench gabp-bench-repeated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

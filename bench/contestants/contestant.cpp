@@ -1,0 +1,68 @@
+#include "contestants/contestant.hpp"
+
+#include <malloc.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <fstream>
+#include <iostream>
+
+namespace gabp::bench {
+namespace {
+
+/// Zero seconds cancels it.
+void set_alarm(double seconds) {
+  std::signal(SIGALRM, [](int) { _exit(out_of_time); });
+  const auto microseconds = static_cast<long>(std::ceil(seconds * 1e6));
+  const itimerval timer{{0, 0}, {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+/// Returns freed pages to the system, so that nobody starts on warm memory or is charged for the loading.
+void reset_peak_memory() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
+}
+
+double peak_memory() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return 1024 * kibibytes;
+}
+
+}  // namespace
+
+Stopwatch::Stopwatch(const Task& task) {
+  reset_peak_memory();
+  set_alarm(task.seconds);
+  began_ = std::chrono::steady_clock::now();
+}
+
+double Stopwatch::elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+}
+
+void Stopwatch::stop(Report& report) const {
+  report.solve_seconds = elapsed() - setup_seconds_;
+  report.setup_seconds = setup_seconds_;
+  set_alarm(0);
+  report.peak_bytes = peak_memory();
+}
+
+}  // namespace gabp::bench
+
+int main(int argc, char** argv) try {
+  using namespace gabp::bench;
+  if (argc != 2) throw std::invalid_argument("this program is started by gabp-bench");
+  const std::filesystem::path folder = argv[1];
+  if (const auto answer = compete(load<CsrSystem>(folder), load<Task>(folder))) save(folder, *answer);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
