@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# What the set-up commands share: the Debian packages, and how to install and build.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+
+build_packages=(g++ cmake ninja-build catch2 libarchive-dev libcli11-dev libeigen3-dev libfmt-dev libhwy-dev
+  libopenblas-dev libsuitesparse-dev nlohmann-json3-dev zlib1g-dev)
+bench_packages=(libbenchmark-dev libhypre-dev mpi-default-bin mpi-default-dev)
+
+# Installs those of the named packages that are missing.
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here, so nothing is installed. gabp needs the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if (($(id -u) != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || echo "Going on with the package lists that are there." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build PRESET TARGET [CMAKE OPTION...]: configures and builds, leaving standard output for results.
+build() {
+  (cd "$root" && cmake --preset "$1" --log-level=WARNING "${@:3}" >/dev/null &&
+    cmake --build --preset "$1" --target "$2" >&2)
+}
