@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -50,8 +51,9 @@ struct System {
                                    const ReadOptions& options = {});
 
 struct WriteOptions {
-  std::string comment;  ///< Written under the banner.
-  int threads = 0;      ///< At most this many; 0 is OpenMP's default.
+  std::string comment;              ///< Written under the banner.
+  int threads = 0;                  ///< At most this many; 0 is OpenMP's default.
+  std::function<bool()> cancelled;  ///< Asked while writing. If it says yes, the write throws and is undone.
 };
 
 /// These write the shortest digits that read back exactly.

@@ -18,8 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
-
 /// Where a chain of links ends, whether or not a file is there yet.
 fs::path final_target(fs::path path) {
   constexpr int most_links = 40;
@@ -31,6 +29,8 @@ fs::path final_target(fs::path path) {
 }
 
 }  // namespace
+
+bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
 
 bool is_stream(const fs::path& path) {
   std::error_code error;

@@ -6,7 +6,9 @@
 
 namespace gabp::io {
 
-/// Whether `path` is "-", a device or a pipe, which are written directly and cannot be replaced.
+bool is_standard_output(const std::filesystem::path& path);
+
+/// Whether `path` is standard output, a device or a pipe, which are written directly and cannot be replaced.
 bool is_stream(const std::filesystem::path& path);
 
 /// Writes beside the target and renames over it. A link's target is replaced, and permissions are kept.

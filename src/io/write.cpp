@@ -51,10 +51,10 @@ std::string header(std::string_view kind, std::string_view comment, std::string_
 /// Writes `head`, then what format(item, lines) adds for each of `items`, about `lines` lines in all.
 template <class Format>
 void write_file(const std::filesystem::path& path, std::string_view head, std::int64_t items,
-                std::int64_t lines, int threads, const Format& format) {
+                std::int64_t lines, const WriteOptions& options, const Format& format) {
   constexpr std::int64_t lines_per_block = 16'384;
   const std::int64_t items_per_block = 1 + items / (1 + lines / lines_per_block);
-  std::vector<Lines> blocks(threads_for(lines, threads));
+  std::vector<Lines> blocks(threads_for(lines, options.threads));
   io::OutputFile file(path);
   file.write(head);
   for (std::int64_t first = 0; first < items; first += items_per_block * std::ssize(blocks)) {
@@ -64,6 +64,7 @@ void write_file(const std::filesystem::path& path, std::string_view head, std::i
       for (std::int64_t item = begin; item < end; ++item) format(item, blocks[part]);
     });
     for (Lines& block : blocks) file.write(block.take());
+    if (options.cancelled && options.cancelled()) throw InputError(path.string() + ": writing was cancelled");
   }
   file.commit();
 }
@@ -78,7 +79,7 @@ void write_matrix(const std::filesystem::path& path, const Matrix& a, const Writ
       a.nonzeros() - std::ranges::count(a.diagonal(), 0.0) - (is_general ? 0 : rows.entries() / 2);
   const std::string head = header(is_general ? "coordinate real general" : "coordinate real symmetric",
                                   options.comment, fmt::format("{0} {0} {1}", rows.size, entries));
-  write_file(path, head, rows.size, entries, options.threads, [&](std::int64_t row, Lines& lines) {
+  write_file(path, head, rows.size, entries, options, [&](std::int64_t row, Lines& lines) {
     const auto i = static_cast<Index>(row);
     Index k = rows.start[i];
     for (; k < rows.start[i + 1] && rows.column[k] < i; ++k) lines.add(i, rows.column[k], rows.value[k]);
@@ -99,7 +100,7 @@ void write_columns(const std::filesystem::path& path, const Columns& x, const Wr
   }
   const std::string head =
       header("array real general", options.comment, fmt::format("{} {}", x.rows, x.count));
-  write_file(path, head, values, values, options.threads,
+  write_file(path, head, values, values, options,
              [&](std::int64_t k, Lines& lines) { lines.add(x.values[k]); });
 }
 

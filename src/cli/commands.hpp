@@ -1,0 +1,35 @@
+// A command is a struct of arguments and a run() in a file of its own. main.cpp names its options.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "cli/input.hpp"
+#include "gabp/generate.hpp"
+#include "gabp/options.hpp"
+
+namespace gabp::cli {
+
+enum ExitStatus { exit_done = 0, exit_not_solved = 1, exit_bad_input = 2 };
+
+struct SolveArguments {
+  InputArguments input;
+  Options options;
+  std::optional<std::int64_t> expected_solves;  ///< Unset: the number of right-hand sides.
+  std::string guess;
+  std::string output;
+  std::string variances;
+  bool json = false;
+  bool verbose = false;
+};
+ExitStatus run(const SolveArguments& arguments);
+
+struct GenerateArguments {
+  std::string family;
+  std::int64_t size = default_family_size;
+  std::uint64_t seed = 1;
+  std::string output;
+};
+ExitStatus run(const GenerateArguments& arguments);
+
+}  // namespace gabp::cli

@@ -1,0 +1,162 @@
+// The options of every command, and the exit status. CLI11 compiles slowly, so only this file includes it.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <map>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "io/numbers.hpp"
+
+namespace gabp::cli {
+namespace {
+
+using Assign = std::function<void(const std::string&)>;
+
+CLI::Option* add_value(CLI::App& app, const std::string& flag, const std::string& value_name,
+                       const std::string& help, const Assign& assign) {
+  const auto checked = [=](const std::string& word) {
+    if (word.empty()) throw InputError(fmt::format("{} is empty; give it a value", flag));
+    assign(word);
+  };
+  return app.add_option_function<std::string>(flag, checked, help)->type_name(value_name);
+}
+
+CLI::Option* add_text(CLI::App& app, const std::string& flag, const std::string& value_name,
+                      const std::string& help, std::string& target) {
+  return add_value(app, flag, value_name, help, [&target](const std::string& word) { target = word; });
+}
+
+void add_real(CLI::App& app, const std::string& flag, const std::string& value_name, const std::string& help,
+              std::optional<double>& target) {
+  add_value(app, flag, value_name, help, [flag, &target](const std::string& word) {
+    target = io::parse_number(word);
+    if (target && std::isfinite(*target)) return;
+    throw InputError(fmt::format("{} is '{}'; give a finite number such as 0.5 or 1e-6", flag, word));
+  });
+}
+
+/// A whole number from `least` up, which may be written as 1e6.
+template <class Integer, class Target>
+void add_count(CLI::App& app, const std::string& flag, const std::string& help, Integer least,
+               Target& target) {
+  add_value(app, flag, "N", help, [flag, least, &target](const std::string& word) {
+    constexpr std::int64_t exact_in_double = (std::int64_t{1} << 53) - 1;
+    constexpr std::int64_t most =
+        std::min<std::int64_t>(std::numeric_limits<Integer>::max(), exact_in_double);
+    const std::optional<std::int64_t> count = io::parse_whole_number(word);
+    if (!count || *count < least || *count > most) {
+      throw InputError(fmt::format("{} is '{}'; give a whole number from {} to {}", flag, word, least, most));
+    }
+    target = static_cast<Integer>(*count);
+  });
+}
+
+template <class Choice>
+void add_choice(CLI::App& app, const std::string& flag, const std::string& help,
+                const std::map<std::string, Choice>& choices, Choice& target) {
+  std::string names;
+  for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
+  add_value(app, flag, names, help, [=, &target](const std::string& word) {
+    if (!choices.contains(word))
+      throw InputError(fmt::format("{} is '{}'; give one of {}", flag, word, names));
+    target = choices.at(word);
+  });
+}
+
+template <class Info>
+std::string listing(std::string title, std::span<const Info> items) {
+  for (const Info& item : items) title += fmt::format("\n  {:17}{}", item.name, item.description);
+  return title;
+}
+
+void add_input(CLI::App& app, InputArguments& input) {
+  add_text(app, "A", "FILE", "Matrix Market file or collection archive; - is standard input", input.matrix)
+      ->required();
+  add_text(app, "--rhs", "B|ones|random", "Right-hand sides [the archive's own, or else random]", input.rhs);
+  add_count(app, "--seed", "Seed of the random right-hand side [1]", std::int64_t{0}, input.seed);
+  add_real(app, "--laplacian", "SHIFT", "Read A as a graph, and use its Laplacian plus SHIFT I",
+           input.laplacian);
+}
+
+void add_solver_options(CLI::App& app, Options& options) {
+  add_real(app, "--tol", "T",
+           fmt::format("Strict bound on the relative residual [aim at {}]", options.default_tolerance),
+           options.tolerance);
+  add_count(app, "--max-iter", "Iteration limit [none while the residual falls]", std::int64_t{0},
+            options.max_iterations);
+  add_real(app, "--time-limit", "S", "Seconds for each right-hand side", options.time_limit);
+  add_choice(app, "--stop", "Stop on a small residual or a small step [residual]",
+             {{"residual", StopRule::residual}, {"step", StopRule::step}}, options.stop);
+  add_count(app, "--threads", "Use at most this many threads [all]", 1, options.threads);
+  add_choice(app, "--device", "Where to solve [cpu]", {{"cpu", Device::cpu}, {"cuda", Device::cuda}},
+             options.device);
+  add_real(app, "--damping", "D", "gabp-damped: the weight of the old message, in [0, 1)", options.damping);
+  add_real(app, "--omega", "W", "sor: the relaxation, in (0, 2) [estimated]", options.relaxation);
+  add_real(app, "--reweighting", "C", "gabp-reweighted: the weight, above 0 [chosen]", options.reweighting);
+  add_real(app, "--loading", "L", "gabp-loaded: the share of the diagonal added [chosen]", options.loading);
+}
+
+CLI::App* add_command(CLI::App& program, SolveArguments& arguments) {
+  CLI::App& app = *program.add_subcommand("solve", "Solve Ax = b");
+  add_input(app, arguments.input);
+  add_text(app, "--x0", "X", "Starting guess [zero]", arguments.guess);
+  add_value(app, "--method", "NAME", "One of those below [auto]",
+            [&arguments](const std::string& word) { arguments.options.method = method_named(word); });
+  add_solver_options(app, arguments.options);
+  add_count(app, "--expected-solves", "Solves that auto plans for [the columns of B]", std::int64_t{1},
+            arguments.expected_solves);
+  add_text(app, "-o,--output", "X", "Write x here; - is standard output", arguments.output);
+  add_text(app, "--variances", "V", "Write a message schedule's variances here", arguments.variances);
+  app.add_flag("--json", arguments.json, "Print one JSON object");
+  app.add_flag("-v,--verbose", arguments.verbose, "Also print how the solver was set up");
+  return app.footer(listing("Methods:", methods()));
+}
+
+CLI::App* add_command(CLI::App& program, GenerateArguments& arguments) {
+  CLI::App& app = *program.add_subcommand("generate", "Write a test matrix");
+  add_text(app, "FAMILY", "NAME", "One of those below", arguments.family)->required();
+  add_count(app, "--size", fmt::format("About this many unknowns [{}]", arguments.size), std::int64_t{1},
+            arguments.size);
+  add_count(app, "--seed", "Seed of the random numbers [1]", std::int64_t{0}, arguments.seed);
+  add_text(app, "-o,--output", "A", "The file to write; - is standard output", arguments.output)->required();
+  return app.footer(listing("Families:", families()));
+}
+
+template <class... Commands>
+int run_one_of(int argc, char** argv, Commands... commands) {
+  CLI::App program("Solves sparse symmetric systems by Gaussian belief propagation.", "gabp");
+  program.set_version_flag("--version", "gabp " GABP_VERSION);
+  program.require_subcommand(0, 1);
+  int status = exit_bad_input;
+  (add_command(program, commands)->callback([&status, arguments = &commands] { status = run(*arguments); }),
+   ...);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? exit_done : exit_bad_input;
+  }
+  if (program.get_subcommands().empty()) std::fputs(program.help().c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+}  // namespace gabp::cli
+
+int main(int argc, char** argv) {
+  using namespace gabp::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
+  try {
+    const int status = run_one_of(argc, argv, SolveArguments{}, GenerateArguments{});
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    note("cannot write to standard output; free some space or redirect it elsewhere");
+  } catch (const std::bad_alloc&) {
+    note("out of memory; free some, or use a smaller system or a leaner method such as gabp-cg");
+  } catch (const std::exception& error) {
+    note(error.what());
+  }
+  return exit_bad_input;
+}

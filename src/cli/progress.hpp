@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "gabp/options.hpp"
+
+namespace gabp::cli {
+
+/// A line on standard error that follows a long solve, and is erased at the end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  /// For Options::callback, while this object lives. Empty unless standard error is a terminal.
+  [[nodiscard]] std::function<bool(const Progress&)> callback();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point next_update_ = Clock::now() + std::chrono::seconds(1);
+  bool is_shown_ = false;
+};
+
+}  // namespace gabp::cli

@@ -1,0 +1,113 @@
+#include "cli/solve_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "io/input_stream.hpp"
+
+namespace gabp::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string counted(std::int64_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+std::string describe_matrix(const InputArguments& input, const Matrix& a) {
+  return fmt::format("{}{}: {}, {}", io::display_name(input.matrix),
+                     input.laplacian ? fmt::format(" as a Laplacian + {} I", *input.laplacian) : "",
+                     counted(a.size(), "unknown"), counted(a.nonzeros(), "nonzero"));
+}
+
+std::string describe_b(const InputArguments& input, const Problem& problem) {
+  if (problem.b_origin == "ones") return "all ones";
+  if (problem.b_origin == "random") return fmt::format("A times a random x (seed {})", input.seed);
+  const std::string origin = input.rhs.empty() ? "the archive's own" : io::display_name(input.rhs);
+  return problem.b.count == 1 ? origin : fmt::format("{}: {} columns", origin, problem.b.count);
+}
+
+std::string describe_outcome(const SolveReport& report, const Result& result) {
+  const bool is_single = report.columns.size() == 1;
+  const auto failures = std::ranges::count(report.columns, false, &Result::success);
+  std::string verdict = result.success ? "solved" : "NOT SOLVED";
+  if (!is_single && failures > 0) verdict += fmt::format(" for {}", counted(failures, "column"));
+  const std::string iterations = (is_single ? "" : "at most ") + counted(result.iterations, "iteration");
+  if (result.status == Status::converged) return fmt::format("{}: converged in {}", verdict, iterations);
+  return fmt::format("{}: {} after {}\n{:10}{}", verdict, name(result.status), iterations, "",
+                     describe(result.status));
+}
+
+std::string describe_error(double error, bool is_solved) {
+  constexpr double large_error = 1e-2;
+  const bool needs_reason = is_solved && error > large_error;
+  return fmt::format(
+      "{:.1e} from that random x{}", error,
+      needs_reason ? " (A is singular, or too ill-conditioned for this residual to fix x)" : "");
+}
+
+Json outcome_as_json(const Result& result) {
+  return {{"status", name(result.status)}, {"success", result.success},
+          {"method", name(result.method)}, {"iterations", result.iterations},
+          {"residual", result.residual},   {"scaled_residual", result.scaled_residual}};
+}
+
+}  // namespace
+
+Result SolveReport::overall() const {
+  const auto badness = [](const Result& r) { return int{!r.success} + int{r.status != Status::converged}; };
+  Result total = *std::ranges::max_element(columns, {}, badness);
+  total.setup_seconds = 0;
+  for (const Result& column : columns) {
+    total.iterations = std::max(total.iterations, column.iterations);
+    total.residual = std::max(total.residual, column.residual);
+    total.scaled_residual = std::max(total.scaled_residual, column.scaled_residual);
+    total.setup_seconds += column.setup_seconds;
+  }
+  total.solve_seconds = std::max(seconds - total.setup_seconds, 0.0);
+  return total;
+}
+
+std::string as_text(const SolveArguments& arguments, const Problem& problem, const SolveReport& report) {
+  const Result result = report.overall();
+  std::string text;
+  const auto line = [&text](std::string_view label, std::string_view value) {
+    if (!value.empty()) text += fmt::format("{:10}{}\n", label, value);
+  };
+  line("matrix", describe_matrix(arguments.input, problem.a));
+  line("b", describe_b(arguments.input, problem));
+  const bool was_chosen = result.method != arguments.options.method && !result.reason.empty();
+  line("method", fmt::format("{} on {}{}", name(result.method), counted(result.threads, "thread"),
+                             was_chosen ? fmt::format(" ({})", result.reason) : ""));
+  line("result", describe_outcome(report, result));
+  line("residual", fmt::format("{:.1e} ({:.1e} with rows scaled)", result.residual, result.scaled_residual));
+  if (report.forward_error) line("error", describe_error(*report.forward_error, result.success));
+  line("seconds", fmt::format("read {:.3f}, set-up {:.3f}, solve {:.3f}", report.read_seconds,
+                              result.setup_seconds, result.solve_seconds));
+  line("output", report.written);
+  if (!report.details.empty()) text += "\n" + report.details + (report.details.ends_with('\n') ? "" : "\n");
+  return text;
+}
+
+std::string as_json(const Problem& problem, const SolveReport& report) {
+  const Result result = report.overall();
+  Json json = outcome_as_json(result);
+  json["forward_error"] = report.forward_error ? Json(*report.forward_error) : Json();
+  json["seconds"] = {
+      {"read", report.read_seconds}, {"setup", result.setup_seconds}, {"solve", result.solve_seconds}};
+  json["reason"] = result.reason;
+  json["threads"] = result.threads;
+  json["unknowns"] = problem.a.size();
+  json["nonzeros"] = problem.a.nonzeros();
+  json["rhs"] = problem.b_origin;
+  json["output"] = report.written.empty() ? Json() : Json(report.written);
+  if (report.columns.size() > 1) {
+    for (const Result& column : report.columns) json["columns"].push_back(outcome_as_json(column));
+  }
+  if (!report.details.empty()) json["details"] = report.details;
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";  // A file name need not be UTF-8.
+}
+
+}  // namespace gabp::cli
