@@ -27,16 +27,13 @@ char separator_of(std::string_view line) {
 
 /// Splits a line into unquoted fields, up to its comment and without empty fields at its end.
 void split(std::string_view line, Fields& fields) {
-  // A mark starts a comment only at the start of a word: 5% and #N/A are a spreadsheet's cells.
+  // A mark starts a comment only at the start of a word, so that 5% is not read as 5.
   for (std::size_t k = 0; k < line.size(); ++k) {
-    const bool is_cell_error = line[k] == '#' && (line.substr(k).starts_with("#N/A") || line.ends_with('!'));
-    if (is_comment_mark(line[k]) && (k == 0 || is_blank(line[k - 1])) && !is_cell_error)
-      line = line.substr(0, k);
+    if (is_comment_mark(line[k]) && (k == 0 || is_blank(line[k - 1]))) line = line.substr(0, k);
   }
   const char separator = separator_of(line);
   fields.clear();
   while (!line.empty()) {
-    if (separator == ' ' && line.front() != '\t') line = trim(line);
     bool is_quoted = false;
     const auto ends_field = [&](char c) {
       is_quoted ^= c == '"';

@@ -1,0 +1,18 @@
+# Needs Clang. The readers are compiled again here, with coverage and the sanitizers.
+option(GABP_BUILD_FUZZER "Build fuzz_readers, the libFuzzer target for the file readers" OFF)
+if(NOT GABP_BUILD_FUZZER)
+  return()
+endif()
+
+find_package(fmt REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+file(GLOB reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/sparse/*.cpp ${PROJECT_SOURCE_DIR}/src/io/*.cpp)
+add_executable(fuzz_readers readers.cpp ${reader_sources})
+gabp_target_settings(fuzz_readers)
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(fuzz_readers PRIVATE ${sanitizers} -O1 -g)
+target_compile_definitions(fuzz_readers PRIVATE _GLIBCXX_ASSERTIONS _GLIBCXX_SANITIZE_VECTOR)
+target_link_options(fuzz_readers PRIVATE ${sanitizers})
+target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz_readers PRIVATE LibArchive::LibArchive ZLIB::ZLIB OpenMP::OpenMP_CXX fmt::fmt)

@@ -1,0 +1,1 @@
+gabp_add_test(sparse SOURCES matrix.cpp)
