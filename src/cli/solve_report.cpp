@@ -77,6 +77,9 @@ std::string as_text(const SolveArguments& arguments, const Problem& problem, con
     if (!value.empty()) text += fmt::format("{:10}{}\n", label, value);
   };
   line("matrix", describe_matrix(arguments.input, problem.a));
+  if (const std::int64_t known = std::ssize(problem.a.known_value_entries()); known > 0) {
+    line("", fmt::format("symmetric but for {} that multiply known values", counted(known, "nonzero")));
+  }
   line("b", describe_b(arguments.input, problem));
   const bool was_chosen = result.method != arguments.options.method && !result.reason.empty();
   line("method", fmt::format("{} on {}{}", name(result.method), counted(result.threads, "thread"),

@@ -3,15 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
+#include <tuple>
 #include <vector>
 
 namespace gabp {
 namespace {
 
-bool is_tidy(const OwnedCsr& rows, Index begin, Index end) {
-  const Index* const column = rows.column.data();
-  return std::adjacent_find(column + begin, column + end, std::greater_equal<>()) == column + end;
+/// Whether the columns fail to rise only where a row starts. Counting needs no branch on a row's length.
+bool is_tidy(const Csr& a) {
+  Index falls = 0;
+  for (Index k = 1, end = a.entries(); k < end; ++k) falls += a.column[k - 1] >= a.column[k];
+  for (Index i = 1; i < a.size; ++i) {
+    const Index k = a.start[i];
+    if (k > 0 && k < a.start[i + 1]) falls -= a.column[k - 1] >= a.column[k];
+  }
+  return falls == 0;
 }
 
 /// Sorts entries [begin, end) by column, keeping duplicates in order so that both triangles sum alike.
@@ -54,13 +60,10 @@ void refuse_value(double value, Index row, Index column, int base) {
 }
 
 void tidy_rows(OwnedCsr& rows, int base) {
+  if (is_tidy(rows.view())) return;
   const auto size = static_cast<Index>(rows.diagonal.size());
-  Index first = 0;
-  while (first < size && is_tidy(rows, rows.start[first], rows.start[first + 1])) ++first;
-  if (first == size) return;
-
-  Index kept = rows.start[first];
-  for (Index i = first; i < size; ++i) {
+  Index kept = 0;
+  for (Index i = 0; i < size; ++i) {
     const Index begin = rows.start[i];
     const Index end = rows.start[i + 1];
     sort_row(rows, begin, end);

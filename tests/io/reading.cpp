@@ -149,7 +149,7 @@ TEST_CASE("a faulty matrix is refused with its file, line and cause") {
                 {symmetric + "3 3 1\n1 1 \xE2\x88\x92"
                              "1\n",
                  3, "ASCII"},
-                {general + lower, 4, "only one triangle"},
+                {general + lower, 6, "only one triangle"},
                 {symmetric + "2 2 2\n1 2 1\n%\n2 1 3\n", 5, "entry (2, 1) is 3 but entry (1, 2) is 1"},
                 {array + "2 2\n5\n\n1\n2\n5\n", 5, "not symmetric"}});
 }

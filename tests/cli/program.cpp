@@ -1,0 +1,230 @@
+// Runs the real program from a shell. Its files are read back here without the project's reader.
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+using namespace gabp::test;
+
+namespace {
+
+const std::string banner = "%%MatrixMarket matrix coordinate real symmetric\n";
+
+/// A folder with the path [2 -1 0; -1 2 -1; 0 -1 2] in A, and in b its product with (1, 2, 3).
+class Shell : public Scratch {
+ public:
+  Shell() {
+    write("A", banner + "3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n");
+    write("b", "0\n0\n4\n");
+  }
+
+  /// Returns the exit status, and keeps what was printed.
+  int run(const std::string& command) {
+    const std::string prelude = "gabp() { '" GABP_PROGRAM "' \"$@\"; }; cd '" + path("") + "' && ";
+    const int status = std::system((prelude + "(" + command + ") </dev/null >.out 2>.err").c_str());
+    out = read(".out");
+    err = read(".err");
+    UNSCOPED_INFO(command << "\n" << out.substr(0, 2000) << err);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(out); }
+
+  [[nodiscard]] bool holds(const std::string& name, const std::vector<double>& expected) const {
+    std::istringstream text(read(name));
+    std::string first;
+    std::getline(text, first);
+    std::size_t rows = 0;
+    std::size_t columns = 0;
+    text >> rows >> columns;
+    const std::vector<double> values(std::istream_iterator<double>(text), {});
+    const auto is_near = [](double a, double b) { return std::abs(a - b) < 1e-6; };
+    return first == "%%MatrixMarket matrix array real general" && rows * columns == values.size() &&
+           std::ranges::equal(values, expected, is_near);
+  }
+
+  std::string out;
+  std::string err;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Shell,
+                 "solve writes x and a short summary, and nothing to a standard error that is a file") {
+  REQUIRE(run("gabp solve A --rhs b --output x") == 0);
+  CHECK(holds("x", {1, 2, 3}));
+  CHECK_MENTIONS(out, "3 unknowns, 7 nonzeros");
+  CHECK_MENTIONS(out, "solved: converged");
+  CHECK(err.empty());
+  const std::size_t short_size = out.size();
+  REQUIRE(run("gabp solve A --rhs b --output x --verbose") == 0);
+  CHECK(out.size() > short_size);
+}
+
+TEST_CASE_METHOD(Shell, "--json prints one object with the promised fields") {
+  REQUIRE(run("gabp solve A --rhs ones --tol 1e-10 --json") == 0);
+  const nlohmann::json report = json();
+  CHECK(report.at("status") == "converged");
+  CHECK(report.at("method") != "auto");
+  CHECK(report.at("iterations").is_number_integer());
+  CHECK(report.at("residual").get<double>() <= 1e-10);
+  CHECK(report.at("forward_error").is_null());
+  for (const char* phase : {"read", "setup", "solve"})
+    CHECK(report.at("seconds").at(phase).get<double>() >= 0);
+}
+
+TEST_CASE_METHOD(Shell, "b is the archive's own, or else random with its forward error") {
+  write("k_b.mtx", "%%MatrixMarket matrix array real general\n3 1\n1\n0\n1\n");
+  REQUIRE(run("mkdir k && cp A k/k.mtx && mv k_b.mtx k && tar czf k.tgz k && gabp solve k.tgz -o x") == 0);
+  CHECK(holds("x", {1, 1, 1}));
+  CHECK_MENTIONS(out, "the archive's own");
+  REQUIRE(run("gabp solve k.tgz --rhs b -o x") == 0);
+  CHECK(holds("x", {1, 2, 3}));
+  REQUIRE(run("gabp solve A --json") == 0);
+  CHECK(json().at("rhs") == "random");
+  CHECK(json().at("forward_error").get<double>() < 1e-6);
+}
+
+TEST_CASE_METHOD(Shell, "a graph is solved as a Laplacian, with no forward error if that is singular") {
+  write("G", "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n");
+  REQUIRE(run("gabp solve G --laplacian 0.5 --rhs ones -o x") == 0);
+  CHECK(holds("x", {2, 2, 2}));
+  REQUIRE(run("gabp solve G --laplacian 0 --json") == 0);
+  CHECK(json().at("forward_error").is_null());
+}
+
+TEST_CASE_METHOD(Shell, "several columns are solved, and one that fails fails the run") {
+  write("B", "u,v\n0,1\n0,0\n4,1\n");
+  REQUIRE(run("gabp solve A --rhs B -o x") == 0);
+  CHECK(holds("x", {1, 2, 3, 1, 1, 1}));
+  write("B", "0 1\n0 0\n0 1\n");
+  REQUIRE(run("gabp solve A --rhs B -o y --method jacobi --max-iter 2 --json") == 1);
+  CHECK(json().at("status") == "iteration_limit");
+  CHECK(json().at("columns").at(0).at("status") == "converged");
+  CHECK_FALSE(has("y"));
+}
+
+TEST_CASE_METHOD(Shell, "a failed run leaves the output alone, and can be resumed") {
+  write("x", "old");
+  REQUIRE(run("gabp solve A --rhs b -o x --method jacobi --max-iter 3") == 1);
+  CHECK_MENTIONS(out, "NOT SOLVED");
+  CHECK(read("x") == "old");
+  CHECK_MENTIONS(read("x.unconverged"), "NOT A SOLUTION");
+  REQUIRE(run("gabp solve A --rhs b -o x --x0 x.unconverged") == 0);
+  CHECK(holds("x", {1, 2, 3}));
+  REQUIRE(run("gabp solve A --rhs b -o x --x0 x --method jacobi --tol 1e-6 --json") == 0);
+  CHECK(json().at("iterations") == 0);
+  REQUIRE(run("gabp solve A --rhs b -o - --method jacobi --max-iter 3") == 1);
+  CHECK(out.empty());
+}
+
+TEST_CASE_METHOD(Shell, "a message schedule writes its variances") {
+  REQUIRE(run("gabp solve A --method gabp-serial --variances v") == 0);
+  CHECK(holds("v", {0.75, 1, 0.75}));
+}
+
+TEST_CASE_METHOD(Shell, "standard input and output serve as files") {
+  REQUIRE(run("gzip -c A | gabp solve - --rhs b -o - >x") == 0);
+  CHECK(holds("x", {1, 2, 3}));
+  REQUIRE(run("gabp generate poisson2d --size 1e2 -o - | gabp solve - --json") == 0);
+  CHECK(json().at("unknowns") == 100);
+}
+
+TEST_CASE_METHOD(Shell, "generate repeats itself for a seed") {
+  REQUIRE(run("for f in 1a 1b 2a; do gabp generate random_graph --size 50 --seed ${f%?} -o - | grep -v % "
+              ">$f; done") == 0);
+  CHECK(read("1a") == read("1b"));
+  CHECK(read("1a") != read("2a"));
+}
+
+TEST_CASE_METHOD(Shell, "bad usage and bad input exit with 2 and name the cause") {
+  write("bad", banner + "3 3 1\n1 1 x\n");
+  write("pair", "1 2\n3 4\n5 6\n");
+  const std::string matrix = read("A");
+  for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "solve"},
+           {"slove A", "slove"},
+           {"solve", "required"},
+           {"solve A --tolerance 1", "--tolerance"},
+           {"solve A --method newton", "gabp-cg"},
+           {"solve A --stop soon", "residual|step"},
+           {"solve A --tol nan", "--tol"},
+           {"solve A --tol -1", "tolerance"},
+           {"solve A --method gabp-damped --damping 1", "damping"},
+           {"solve A --max-iter 2.5", "--max-iter"},
+           {"solve A --threads 0", "--threads"},
+           {"solve A --output ''", "--output"},
+           {"solve A --variances v", "message schedule"},
+           {"solve - --rhs -", "only one input"},
+           {"solve A --json -o -", "standard output"},
+           {"solve A -o ./A", "would replace A"},
+           {"solve absent -o nowhere/x", "nowhere/x: cannot write"},
+           {"solve absent", "absent: cannot open"},
+           {"solve bad", "bad, line 3"},
+           {"solve A --x0 pair", "pair: the guess has 2 columns"},
+           {"solve A -o /dev/full", "free some space"},
+           {"solve A >/dev/full", "standard output"},
+           {"generate poisson9d -o x", "poisson3d"},
+           {"generate poisson2d --size 0 -o x", "--size"},
+           {"generate poisson2d", "--output"}}) {
+    CHECK(run("gabp " + arguments) == 2);
+    CHECK_MENTIONS(err, cause);
+    CHECK(out.empty());
+  }
+  CHECK(read("A") == matrix);
+  CHECK_FALSE(has("x"));
+}
+
+TEST_CASE_METHOD(Shell, "help lists the methods and the families") {
+  REQUIRE(run("gabp solve --help && gabp generate --help && gabp --version") == 0);
+  CHECK_MENTIONS(out, "gauss-seidel");
+  CHECK_MENTIONS(out, "elasticity3d");
+}
+
+TEST_CASE_METHOD(Shell, "running out of space keeps the old file") {
+  write("x", "old");
+  CHECK(run("ulimit -f 4 && gabp generate poisson2d --size 10000 -o x") == 2);
+  CHECK_MENTIONS(err, "free some space");
+  CHECK(read("x") == "old");
+}
+
+TEST_CASE("Ctrl-C during a write keeps the old file and leaves no other") {
+  const Scratch scratch;
+  const std::string path = scratch.write("x", "old");
+  const pid_t child = fork();
+  if (child == 0) {
+    std::signal(SIGINT, SIG_DFL);
+    setpriority(PRIO_PROCESS, 0, 19);  // So that it cannot finish while the test waits for a core.
+    execl(GABP_PROGRAM, "gabp", "generate", "heat3d", "--size", "300000", "-o", path.c_str(), nullptr);
+    _exit(127);
+  }
+  REQUIRE(child > 0);
+  const auto is_writing = [&] {
+    return std::ranges::any_of(std::filesystem::directory_iterator(scratch.path("")), [](const auto& file) {
+      std::error_code error;
+      return file.file_size(error) > 3 && !error;
+    });
+  };
+  // The child is let run in short steps, and is at a standstill whenever the folder is looked at.
+  int status = 0;
+  do {
+    kill(child, SIGCONT);
+    usleep(200);
+    kill(child, SIGSTOP);
+    waitpid(child, &status, WUNTRACED);
+  } while (WIFSTOPPED(status) && !is_writing());
+  REQUIRE(WIFSTOPPED(status));
+  kill(child, SIGINT);
+  kill(child, SIGCONT);
+  waitpid(child, &status, 0);
+  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGINT));
+  CHECK((scratch.read("x") == "old"));
+  CHECK(scratch.count_files() == 1);
+}
