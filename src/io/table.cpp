@@ -85,7 +85,7 @@ class TableReader {
     }
     if (lines_ == 1 && width_ == rows_) return {rows_, 1, std::move(values_)};
     refuse_if_ambiguous();
-    if (lines_ != rows_) refuse_length(fmt::format("{} by {}", lines_, width_));
+    if (lines_ != rows_) refuse_length(fmt::format("{} by {} values", lines_, width_));
     return transposed();
   }
 
@@ -100,6 +100,7 @@ class TableReader {
 
   void take_heading(std::string_view line, const Fields& fields) {
     has_labels_ = fields.front().empty();
+    heading_line_ = text_->line();
     heading_width_ = std::ssize(fields);
     first_name_ = lower_case(fields.front());
     heading_lists_columns_ = separator_of(line) == ',' && line.find(", ") == std::string_view::npos;
@@ -122,7 +123,7 @@ class TableReader {
       text_->refuse(fmt::format("the row has {} values, but line {} has {}; give each row the same number",
                                 numbers.size(), first_line_, width_));
     }
-    if (++lines_ > rows_) refuse_length("more rows of");
+    if (++lines_ > rows_) refuse_length("more");
     text_->count(0, width_);
   }
 
@@ -169,10 +170,11 @@ class TableReader {
   }
 
   [[noreturn]] void refuse_length(std::string_view found) const {
+    const std::string heading = fmt::format(" under line {}, which was taken for a heading", heading_line_);
     text_->refuse(
-        fmt::format("the matrix has {} rows, but this file has {} values; give columns of that length, "
-                    "or one row",
-                    rows_, found));
+        fmt::format("the matrix has {} rows, but this file has {}{}; give columns of that length with "
+                    "no cell left empty, or one row",
+                    rows_, found, heading_line_ > 0 ? heading : ""));
   }
 
   Columns transposed() {
@@ -192,6 +194,7 @@ class TableReader {
   std::int64_t width_ = 0;
   std::int64_t first_line_ = 0;
 
+  std::int64_t heading_line_ = 0;
   std::int64_t heading_width_ = 0;
   std::string first_name_;
   bool has_labels_ = false;  ///< The first column has no name, as pandas and R write row labels.

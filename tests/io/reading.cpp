@@ -242,6 +242,7 @@ TEST_CASE("faulty or ambiguous vectors are refused with their file, line and cau
                 {"node,load\n1,0.5\n2,0.5\n3,0.5\n", 2, "labels"},
                 {"1\n2\n", 2, "has 3 rows"},
                 {"1\n2\n3\n4\n5\n", 4, "has 3 rows"},
+                {"load\nNA\n1\n2\n", 4, "line 2, which was taken for a heading"},
                 {"NaN\n1\n2\n3\n", 1, "not a finite"},
                 {"1\nNA\n2\n3\n", 2, "not a number"},
                 {"1\n5%\n2\n", 2, "not a number"},
