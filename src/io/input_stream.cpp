@@ -111,7 +111,7 @@ void InputStream::count_expanded(std::int64_t bytes) {
   if (expanded_ <= free_text) return;
   const std::int64_t offset = gzoffset(file_.get());  // Negative for a pipe.
   const std::int64_t stored = offset >= 0 ? offset : archive_filter_bytes(archive_.get(), -1);
-  if (expanded_ <= free_text + largest_expansion * stored) return;
+  if (expanded_ <= largest_expansion * stored) return;
   throw InputError(
       fmt::format("{}: the compressed data expands more than {} times, which is over the limit; if it is "
                   "really meant to, unpack it first",

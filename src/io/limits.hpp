@@ -11,8 +11,8 @@ inline constexpr std::int64_t longest_line = 16 * mebibyte;
 /// What one number may take, with its padding, in a long line or a compressed array.
 inline constexpr std::int64_t bytes_per_number = 64;
 
-/// Any file may hold this much text; the next two bounds apply to the rest.
-inline constexpr std::int64_t free_text = 64 * mebibyte;
+/// Any file may hold this much text; the next two bounds apply to longer ones.
+inline constexpr std::int64_t free_text = 32 * mebibyte;
 inline constexpr std::int64_t text_per_entry = 1024;
 inline constexpr std::int64_t largest_expansion = 400;
 

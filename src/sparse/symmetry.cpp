@@ -10,8 +10,6 @@
 namespace gabp {
 namespace {
 
-constexpr Index absent = -1;
-
 /// Calls visit(i, j, k) for each off-diagonal entry, k being its place.
 template <class Visit>
 void for_each_place(const Csr& a, const Visit& visit) {
@@ -20,10 +18,29 @@ void for_each_place(const Csr& a, const Visit& visit) {
   }
 }
 
-Index place_of(const Csr& a, Index row, Index column) {
-  const Index* const end = a.column + a.start[row + 1];
-  const Index* const found = std::lower_bound(a.column + a.start[row], end, column);
-  return found != end && *found == column ? static_cast<Index>(found - a.column) : absent;
+/// Calls paired(i, j, k, mirror) for each entry below the diagonal whose mirror is stored, and lone(i, j, k)
+/// for each entry that has none. Rows are sorted, so row j is asked for its mirrors in their stored order.
+template <class Paired, class Lone>
+void match_mirrors(const Csr& a, const Paired& paired, const Lone& lone) {
+  Vector<Index> next(a.size);  // Row j's first entry above the diagonal that is not yet matched.
+  const auto pass_over = [&](Index j, Index column) {
+    for (; next[j] < a.start[j + 1] && a.column[next[j]] < column; ++next[j])
+      lone(j, a.column[next[j]], next[j]);
+  };
+  for (Index i = 0; i < a.size; ++i) {
+    Index k = a.start[i];
+    for (; k < a.start[i + 1] && a.column[k] < i; ++k) {
+      const Index j = a.column[k];
+      pass_over(j, i);
+      if (next[j] < a.start[j + 1] && a.column[next[j]] == i) {
+        paired(i, j, k, next[j]++);
+      } else {
+        lone(i, j, k);
+      }
+    }
+    next[i] = k;
+  }
+  for (Index j = 0; j < a.size; ++j) pass_over(j, a.size);
 }
 
 bool is_exactly_symmetric(const Csr& a) {
@@ -33,6 +50,7 @@ bool is_exactly_symmetric(const Csr& a) {
 }
 
 /// The variables whose row holds only a diagonal entry (and explicit zeros) while their column holds more.
+/// May be empty if there are none.
 std::vector<bool> known_variables(const Csr& a) {
   std::vector<bool> is_known(a.size);
   std::vector<bool> is_alone(a.size);
@@ -42,7 +60,7 @@ std::vector<bool> known_variables(const Csr& a) {
     const bool alone = std::all_of(a.value + a.start[i], a.value + a.start[i + 1], is_zero);
     if (alone && a.diagonal[i] != 0) is_alone[i] = any = true;
   }
-  if (!any) return is_known;
+  if (!any) return {};
   for_each_place(a, [&](Index /*i*/, Index j, Index k) {
     if (is_alone[j] && a.value[k] != 0) is_known[j] = true;
   });
@@ -95,47 +113,45 @@ ReconciledRows reconcile(OwnedCsr rows, const SymmetryRule& rule) {
   const Csr a = rows.view();
   if (is_exactly_symmetric(a)) return {std::move(rows)};
 
-  std::vector<bool> is_known = rule.mirror_is_implied ? std::vector<bool>(a.size) : known_variables(a);
-  PairJudge judge(a, rule);
-  const auto settle_lone = [&](Index i, Index j, Index k) {
-    if (!rule.mirror_is_implied) rows.value[k] = judge.settle({i, j, a.value[k]}, 0.0);
+  const std::vector<bool> is_known = rule.mirror_is_implied ? std::vector<bool>() : known_variables(a);
+  ReconciledRows result{.stands_for_pair = std::vector<bool>(a.entries())};
+  const auto is_set_apart = [&](Index i, Index j, Index k) {
+    if (is_known.empty() || !(is_known[i] || is_known[j])) return false;
+    if (a.value[k] != 0) result.known_value_entries.push_back({i, j, a.value[k]});
+    result.pattern_is_symmetric = false;
+    return true;
   };
-  std::int64_t paired = 0;
-  for_each_place(a, [&](Index i, Index j, Index k) {
-    if (j > i || is_known[i] || is_known[j]) return;
-    const Index mirror = place_of(a, j, i);
-    if (mirror == absent) return settle_lone(i, j, k);
+  PairJudge judge(a, rule);
+  const auto paired = [&](Index i, Index j, Index k, Index mirror) {
+    if (is_set_apart(i, j, k) && is_set_apart(j, i, mirror)) return;
     rows.value[k] = rows.value[mirror] = judge.settle({i, j, a.value[k]}, a.value[mirror]);
-    paired += 2;
-  });
-  const bool all_paired = paired == a.entries();
-  if (!all_paired) {
-    for_each_place(a, [&](Index i, Index j, Index k) {
-      if (j > i && !is_known[i] && !is_known[j] && place_of(a, j, i) == absent) settle_lone(i, j, k);
-    });
-  }
+    result.stands_for_pair[k] = true;
+  };
+  const auto lone = [&](Index i, Index j, Index k) {
+    if (is_set_apart(i, j, k)) return;
+    if (!rule.mirror_is_implied) rows.value[k] = judge.settle({i, j, a.value[k]}, 0.0);
+    result.stands_for_pair[k] = true;
+    result.pattern_is_symmetric = false;
+  };
+  match_mirrors(a, paired, lone);
   judge.throw_if_asymmetric();
-  return {std::move(rows), all_paired, std::move(is_known)};
+  result.rows = std::move(rows);
+  return result;
 }
 
 Matrix complete(ReconciledRows reconciled) {
   if (reconciled.pattern_is_symmetric) return matrix_of(std::move(reconciled.rows));
-
   const Csr a = reconciled.rows.view();
-  const std::vector<bool>& is_known = reconciled.is_known;
-  std::vector<Entry> known_value_entries;
-  std::vector<bool> stands_for_pair(a.entries());
-  for_each_place(a, [&](Index i, Index j, Index k) {
-    if (is_known[j] && a.value[k] != 0) known_value_entries.push_back({i, j, a.value[k]});
-    stands_for_pair[k] = !is_known[i] && !is_known[j] && (j < i || place_of(a, j, i) == absent);
-  });
   OwnedCsr rows = gather_rows<Mirror::yes>(a.size, 0, [&](const auto& visit) {
     for_each_place(a, [&](Index i, Index j, Index k) {
-      if (stands_for_pair[k]) visit(i, j, a.value[k]);
+      if (reconciled.stands_for_pair[k]) visit(i, j, a.value[k]);
     });
   });
   rows.diagonal = std::move(reconciled.rows.diagonal);
-  return matrix_of(std::move(rows), std::move(known_value_entries));
+  std::sort(
+      reconciled.known_value_entries.begin(), reconciled.known_value_entries.end(),
+      [](const Entry& x, const Entry& y) { return std::pair(x.row, x.column) < std::pair(y.row, y.column); });
+  return matrix_of(std::move(rows), std::move(reconciled.known_value_entries));
 }
 
 }  // namespace gabp

@@ -49,7 +49,8 @@ class AsymmetryError : public InputError {
 struct ReconciledRows {
   OwnedCsr rows;
   bool pattern_is_symmetric = true;
-  std::vector<bool> is_known;  ///< Variables that have known-value entries. Needed if the pattern is not.
+  std::vector<bool> stands_for_pair;  ///< Marks one entry of each pair that the symmetric part keeps.
+  std::vector<Entry> known_value_entries;
 };
 
 /// Removes differences of rounding from tidy rows, and throws AsymmetryError for larger ones.

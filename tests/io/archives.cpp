@@ -110,7 +110,7 @@ TEST_CASE("a faulty b is named by its member, and matters only when it is wanted
 }
 
 TEST_CASE("runaway archives are refused") {
-  const Member filler{"k/k.txt", std::string(1 << 20, ' ') + "\n", 100, banner + "2 2 3\n"};
+  const Member filler{"k/k.txt", std::string(1 << 20, ' ') + "\n", 40, banner + "2 2 3\n"};
   CHECK_MENTIONS(refusal_of(pack("ustar", "zstd", {filler})), "expands");
   CHECK_MENTIONS(refusal_of(pack("raw", "zstd", {filler})), "blank space");
 }

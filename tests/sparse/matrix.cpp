@@ -173,6 +173,26 @@ TEST_CASE("a row with only a diagonal entry is a known value") {
   CHECK_MENTIONS(refusal([&] { return a.laplacian(0); }), "not symmetric");
 }
 
+TEST_CASE("known values and lone zeros may occur at once") {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 100; ++trial) {
+    constexpr Index size = 20;
+    Table table = random_symmetric(size, random);
+    Entries extras;
+    for (Index i = 0; i < size; ++i) {
+      if (random() % 4 == 0) std::ranges::fill(table[i], 0.0);
+      table[i][i] = 10;
+      extras.push_back({i, static_cast<Index>(random() % size), 0.0});
+    }
+    Entries entries = entries_of(table);
+    entries.insert(entries.end(), extras.begin(), extras.end());
+    const Matrix a = assemble(size, entries);
+    REQUIRE(table_of(a) == table);
+    REQUIRE(has_sorted_symmetric_pattern(a));
+    REQUIRE(std::ranges::is_sorted(a.known_value_entries(), {}, &Entry::row));
+  }
+}
+
 TEST_CASE("an empty row is not a known value") {
   CHECK_MENTIONS(refusal([] { return assemble(2, {{0, 0, 1}, {0, 1, 1}}); }), "not symmetric");
 }
