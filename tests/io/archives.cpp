@@ -112,7 +112,8 @@ TEST_CASE("a faulty b is named by its member, and matters only when it is wanted
 TEST_CASE("runaway archives are refused") {
   const Member filler{"k/k.txt", std::string(1 << 20, ' ') + "\n", 40, banner + "2 2 3\n"};
   CHECK_MENTIONS(refusal_of(pack("ustar", "zstd", {filler})), "expands");
-  CHECK_MENTIONS(refusal_of(pack("raw", "zstd", {filler})), "blank space");
+  CHECK_MENTIONS(refusal_of(pack("raw", "zstd", {filler})), "expands");
+  CHECK_MENTIONS(refusal_of(filler.head + std::string(34 << 20, '\n')), "blank space");
 }
 
 TEST_CASE("what is not a readable file is refused") {
