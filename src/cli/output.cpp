@@ -52,6 +52,12 @@ void check_output(const std::string& path, const std::vector<std::string>& kept)
       throw InputError(fmt::format("{}: writing it would replace {}; choose another name", path, other));
     }
   }
+  for (const char* const ending : {".gz", ".bz2", ".xz", ".zst", ".zip"}) {
+    if (path.ends_with(ending)) {
+      throw InputError(fmt::format("{}: output is plain text; drop {}, or pipe '--output -' to a compressor",
+                                   path, ending));
+    }
+  }
   require_writable(path);
 }
 

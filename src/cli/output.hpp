@@ -13,8 +13,8 @@ namespace gabp::cli {
 /// Writes a line to standard error.
 void note(std::string_view message);
 
-/// Refuses, before any work is done, an output that cannot be written or would replace one of `kept`.
-/// An empty path means no output.
+/// Refuses, before any work is done, an output that cannot be written, would replace one of `kept` or is
+/// named as if compressed. An empty path means no output.
 void check_output(const std::string& path, const std::vector<std::string>& kept);
 
 /// Calls write(options) so that Ctrl-C, or a like signal, undoes the write before it ends the program.

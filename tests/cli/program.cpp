@@ -166,6 +166,7 @@ TEST_CASE_METHOD(Shell, "bad usage and bad input exit with 2 and name the cause"
            {"solve A --json -o -", "standard output"},
            {"solve A -o ./A", "would replace A"},
            {"solve absent -o nowhere/x", "nowhere/x: cannot write"},
+           {"solve A -o x.gz", "plain text"},
            {"solve absent", "absent: cannot open"},
            {"solve bad", "bad, line 3"},
            {"solve A --x0 pair", "pair: the guess has 2 columns"},
