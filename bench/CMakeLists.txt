@@ -54,5 +54,7 @@ gabp_bench_target(executable gabp-bench-repeated SOURCES repeated_solves.cpp
                   LIBRARIES bench_harness CLI11::CLI11 Eigen3::Eigen fmt::fmt OPTIONS ${native})
 set_target_properties(gabp-bench gabp-bench-repeated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io)
+
 get_directory_property(all_of_these BUILDSYSTEM_TARGETS)
 add_custom_target(benchmarks DEPENDS ${all_of_these})
