@@ -66,7 +66,7 @@ inline bool mentions(std::string_view text, std::string_view part) {
 
 #define CHECK_MENTIONS(text, part)                \
   do {                                            \
-    const std::string message = (text);           \
+    const std::string& message = (text);          \
     INFO(message);                                \
     CHECK(gabp::test::mentions(message, (part))); \
   } while (false)
