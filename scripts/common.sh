@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the set-up commands share: the Debian packages, and how to install and build.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
