@@ -1,0 +1,1 @@
+target_sources(gabp PRIVATE factor_graph.cpp messages.cpp traversal.cpp)

@@ -7,4 +7,8 @@ target_sources(gabp PRIVATE
   cpu/krylov.cpp
   cpu/pass.cpp
   cpu/pass_cg.cpp
+  cpu/sweeps.cpp
   cpu/transfer.cpp)
+
+# The two ends of an edge must round alike: see sweeps.hpp.
+set_source_files_properties(cpu/sweeps.cpp TARGET_DIRECTORY gabp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

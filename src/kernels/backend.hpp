@@ -10,6 +10,7 @@
 #include "kernels/pass.hpp"
 #include "kernels/pass_cg.hpp"
 #include "kernels/rows.hpp"
+#include "kernels/sweeps.hpp"
 #include "kernels/transfer.hpp"
 
 namespace gabp::kernels {
@@ -40,6 +41,7 @@ class Backend {
   virtual void run(const Rows& rows, const PassCgKernel<float>& kernel) const = 0;
   virtual void run(const Rows& rows, const PassCgKernel<double>& kernel) const = 0;
   virtual void run(const Rows& rows, const KrylovKernel& kernel) const = 0;
+  virtual void run(const Rows& rows, const SweepKernel& kernel) const = 0;
 
   /// Calls `sequence`, which must run the same kernels with the same arguments at every call and
   /// nothing else. A back end may instead replay what it recorded the first time.

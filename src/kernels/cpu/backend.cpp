@@ -25,6 +25,7 @@ class CpuBackend final : public Backend {
   void run(const Rows& rows, const PassCgKernel<float>& kernel) const override { run_on_cpu(rows, kernel); }
   void run(const Rows& rows, const PassCgKernel<double>& kernel) const override { run_on_cpu(rows, kernel); }
   void run(const Rows& rows, const KrylovKernel& kernel) const override { run_on_cpu(rows, kernel); }
+  void run(const Rows& rows, const SweepKernel& kernel) const override { run_on_cpu(rows, kernel); }
 
   void repeat(std::unique_ptr<Recording>& /*recording*/,
               const std::function<void()>& sequence) const override {

@@ -26,5 +26,6 @@ void run_on_cpu(const Rows& rows, const PassKernel<double>& kernel);
 void run_on_cpu(const Rows& rows, const PassCgKernel<float>& kernel);
 void run_on_cpu(const Rows& rows, const PassCgKernel<double>& kernel);
 void run_on_cpu(const Rows& rows, const KrylovKernel& kernel);
+void run_on_cpu(const Rows& rows, const SweepKernel& kernel);
 
 }  // namespace gabp::kernels
