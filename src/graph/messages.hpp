@@ -26,7 +26,8 @@ inline bool is_pivot(double precision) { return std::isfinite(precision) && std:
 
 /// Calls deliver(k, message) for the message to each neighbour k of a variable:
 ///
-///     (q, h) = unary + c·Σ_{l≠k} incoming_l + (c − 1)·incoming_k,   g = −A_k / (c q),   message = (g A_k / c, g h).
+///     (q, h) = unary + c·Σ_{l≠k} incoming_l + (c − 1)·incoming_k,   g = −A_k / (c q),   message = (g A_k /
+///     c, g h).
 ///
 /// Each sum is a prefix plus a suffix, so a hub costs its degree and no message is ever subtracted.
 /// `scratch` has room for the degree. Returns false if some q is zero.

@@ -1,5 +1,7 @@
 #include "graph/traversal.hpp"
 
+#include <algorithm>
+
 namespace gabp {
 
 Traversal::Traversal(const Csr& a) : parent(a.size, root), coupling(a.size, 0) {
@@ -24,6 +26,28 @@ Traversal::Traversal(const Csr& a) : parent(a.size, root), coupling(a.size, 0) {
     }
     component_start.push_back(static_cast<Index>(order.size()));
   }
+}
+
+bool is_attractive(const Csr& a) {
+  if (a.size == 0) return true;
+  const double sign = a.diagonal[0] > 0 ? 1 : -1;
+  if (!std::all_of(a.diagonal, a.diagonal + a.size, [&](double value) { return sign * value > 0; }))
+    return false;
+  const auto repels = [&](double coupling) { return sign * coupling > 0; };
+  if (std::none_of(a.value, a.value + a.entries(), repels)) return true;
+
+  const Traversal search(a);
+  std::vector<bool> negated(a.size, false);
+  for (const Index i : search.order) {
+    const Index parent = search.parent[i];
+    if (parent != Traversal::root) negated[i] = negated[parent] != repels(search.coupling[i]);
+  }
+  for (Index i = 0; i < a.size; ++i) {
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
+      if (repels(negated[i] == negated[a.column[k]] ? a.value[k] : -a.value[k])) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace gabp

@@ -22,4 +22,8 @@ struct Traversal {
   [[nodiscard]] bool is_forest() const { return edges + components() == std::ssize(order); }
 };
 
+/// Whether the diagonal has one sign and, once some variables are negated, every coupling has the other.
+/// R = I − D⁻¹A is then similar to |R|.
+bool is_attractive(const Csr& a);
+
 }  // namespace gabp

@@ -11,8 +11,8 @@
 //     h_ji ← −A_ij (1 − γ) x_j + γ (h_ji − H_i),
 //
 // with the last term as it was when i last sent. The frozen kernels keep only γ and that one message. Their
-// fixed point solves Ax = b even if the precisions had not quite settled, since Σ_j γ / (1 − γ) = A_ii / P_i − 1
-// holds at every sweep.
+// fixed point solves Ax = b even if the precisions had not quite settled, since Σ_j γ / (1 − γ) = A_ii / P_i
+// − 1 holds at every sweep.
 #pragma once
 
 #include <variant>
@@ -130,7 +130,14 @@ struct FrozenSerialSweep : Sweep<Order::forward> {
   double* early_information;
 };
 
+/// to = weight∘from.
+struct Weigh : Kernel<double, Order::elementwise> {
+  const double* weight;
+  const double* from;
+  double* to;
+};
+
 using SweepKernel = std::variant<FirstSweep, JacobiSweep, SorSweep, SyncSweep, FreezeSync, FrozenSyncSweep,
-                                 FrozenDampedSweep, SerialSweep, FreezeSerial, FrozenSerialSweep>;
+                                 FrozenDampedSweep, SerialSweep, FreezeSerial, FrozenSerialSweep, Weigh>;
 
 }  // namespace gabp::kernels

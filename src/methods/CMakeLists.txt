@@ -1,9 +1,11 @@
 target_sources(gabp PRIVATE
   cg.cpp
   dense_inverse.cpp
+  eigenvalues.cpp
   hierarchy.cpp
   junction_tree.cpp
   krylov.cpp
+  lanczos.cpp
   marginalisation.cpp
   message_pass.cpp
   minres.cpp
@@ -13,7 +15,23 @@ target_sources(gabp PRIVATE
   refinement.cpp
   regions.cpp
   stationary.cpp
+  stationary/asynchronous.cpp
+  stationary/damping.cpp
+  stationary/forest.cpp
+  stationary/host.cpp
+  stationary/jacobi.cpp
+  stationary/loaded.cpp
+  stationary/residual_driven.cpp
+  stationary/serial.cpp
+  stationary/sor.cpp
+  stationary/sweep_route.cpp
+  stationary/sweeps.cpp
+  stationary/synchronous.cpp
   system.cpp)
+
+find_package(spectra REQUIRED)
+find_package(Threads REQUIRED)
+target_link_libraries(gabp PRIVATE $<BUILD_INTERFACE:Spectra::Spectra> Threads::Threads)
 
 if(GABP_WITH_SUITESPARSE)
   find_package(SuiteSparse MODULE)
@@ -24,3 +42,7 @@ if(GABP_WITH_SUITESPARSE AND SuiteSparse_FOUND)
 else()
   target_sources(gabp PRIVATE factor_eigen.cpp)
 endif()
+
+# GCC 12 warns falsely inside Spectra.
+set_source_files_properties(eigenvalues.cpp TARGET_DIRECTORY gabp
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;$<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>")

@@ -222,3 +222,8 @@ GABP_EQUATION void apply(const FrozenSerialSweep& k, Rows& rows) {
   rows.store(k.early_information, early);
   rows.store(k.sent_mean, variance * (early + c * informations));
 }
+
+template <class Rows>
+GABP_EQUATION void apply(const Weigh& k, Rows& rows) {
+  rows.store(k.to, rows.load(k.weight) * rows.load(k.from));
+}

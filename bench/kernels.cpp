@@ -1,0 +1,116 @@
+// The hot kernels on poisson3d with a million unknowns and one thread, as fractions of the bandwidth that a
+// plain stream reaches in the same run. A kernel is credited only with the bytes that it must move: no
+// padding, no offsets, and each gathered vector once.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "gabp/generate.hpp"
+#include "methods/stationary/sweeps.hpp"
+
+namespace gabp {
+namespace {
+
+using kernels::Array;
+using kernels::Ordering;
+
+const Matrix& poisson() {
+  static const Matrix a = generate("poisson3d");
+  return a;
+}
+
+template <class Work>
+double seconds_for(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// y += x∘z, on arrays far larger than the caches. It writes only what it has read, so it moves no hidden
+/// bytes.
+class Stream {
+ public:
+  double bytes_per_second() {
+    const double seconds = seconds_for([this] {
+      for (Index i = 0; i < size; ++i) y_[i] += x_[i] * z_[i];
+      benchmark::ClobberMemory();
+    });
+    return 4.0 * sizeof(double) * size / seconds;
+  }
+
+ private:
+  static constexpr Index size = 1 << 24;
+  Vector<double> x_ = Vector<double>(size, 1.0);
+  Vector<double> y_ = x_;
+  Vector<double> z_ = x_;
+};
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// Alternates the stream and the kernel, so that both meet the same neighbours on a shared machine. The
+/// stream also leaves nothing of the kernel's in the caches.
+template <class Kernel>
+void measure(benchmark::State& state, double bytes, const Kernel& kernel) {
+  static Stream stream;
+  std::vector<double> stream_rates;
+  std::vector<double> rates;
+  for ([[maybe_unused]] auto iteration : state) {
+    stream_rates.push_back(stream.bytes_per_second());
+    const double seconds = seconds_for(kernel);
+    state.SetIterationTime(seconds);
+    rates.push_back(bytes / seconds);
+  }
+  state.counters["GB/s"] = median(rates) / 1e9;
+  state.counters["stream GB/s"] = median(stream_rates) / 1e9;
+  state.counters["fraction"] = median(rates) / median(stream_rates);
+}
+
+/// An edge reads a column, A_ij and γ, and updates a message. A row reads b, A_ii, P_i, its weight and x, and
+/// updates the next x.
+void frozen_synchronous_sweep(benchmark::State& state) {
+  const Csr a = csr_of(poisson());
+  const SweptMatrix swept(a, Ordering::none, {});
+  const auto iteration = synchronous_iteration(swept, 0, {.kept = true});
+  if (!iteration->frozen()) return state.SkipWithError("the precisions did not settle");
+  iteration->start(normal_vector(a.size).data(), 1, false);
+  measure(state, 36.0 * a.entries() + 56.0 * a.size, [&] { iteration->step({0, 1}); });
+}
+
+/// An edge reads a column and A_ij. In each direction a row reads 1 / P_i and one vector, and writes another.
+template <class T>
+void message_pass(benchmark::State& state) {
+  const Csr a = csr_of(poisson());
+  const kernels::SlicedMatrix<T> matrix(a, 1, Ordering::natural, {});
+  const kernels::Layout& layout = *matrix.layout;
+  Array<T> w = layout.vector<T>();
+  Array<T> excess = layout.vector<T>();
+  Array<T> r = layout.vector<T>();
+  Array<T> y = layout.vector<T>();
+  Array<T> x = layout.vector<T>();
+  double replaced = 0;
+  layout.run(kernels::Precisions<T>{
+      {}, matrix.values.data(), matrix.diagonal.data(), 1, 0, w.data(), excess.data(), &replaced});
+  matrix.import_vector(normal_vector(a.size).data(), 1, r.data());
+  const kernels::PassMatrix<T> pass{matrix.values.data(), w.data(), excess.data()};
+  measure(state, (4.0 + sizeof(T)) * a.entries() + 6.0 * sizeof(T) * a.size, [&] {
+    layout.run(kernels::SendForward<T>{{}, pass, r.data(), y.data()});
+    layout.run(kernels::SubstituteBack<T>{{}, pass, y.data(), x.data()});
+  });
+}
+
+void settings(benchmark::internal::Benchmark* run) {
+  run->UseManualTime()->Iterations(41)->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK(frozen_synchronous_sweep)->Apply(settings);
+BENCHMARK(message_pass<double>)->Apply(settings);
+BENCHMARK(message_pass<float>)->Apply(settings);
+
+}  // namespace
+}  // namespace gabp
+
+BENCHMARK_MAIN();
