@@ -22,18 +22,18 @@ class PlateauWatch {
                 .iterations = sweeps};
     const double worst = std::max(result.residual, result.scaled);
     sweeps_ += sweeps;
-    if (worst < best_) {
-      best_ = worst;
-      best_at_ = sweeps_;
+    if (worst < level_ || worst > 30 * level_) {
+      level_ = worst;
+      level_since_ = sweeps_;
     }
-    result.exhausted = best_ < 1e-3 && worst < 10 * best_ && sweeps_ > 50 + best_at_ + best_at_ / 4;
+    result.exhausted = level_ < 1e-4 && sweeps_ > 50 + level_since_ + level_since_ / 4;
     return result;
   }
 
  private:
   kernels::SweepSums first_{};
-  double best_ = 1;
-  std::int64_t best_at_ = 0;
+  double level_ = 1;
+  std::int64_t level_since_ = 0;
   std::int64_t sweeps_ = 0;
 };
 
