@@ -13,6 +13,9 @@ target_include_directories(gabp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/i
                                 PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gabp PRIVATE OpenMP::OpenMP_CXX fmt::fmt hwy::hwy Eigen3::Eigen)
 
+# Most loops here run over the few entries of one row, and -O3 vectorises them at a loss.
+target_compile_options(gabp PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>")
+
 # The layers, lowest first: each includes only from those before it.
 add_subdirectory(sparse)
 add_subdirectory(kernels)

@@ -25,6 +25,12 @@ class Solver {
   /// Solves from the guess in x.
   Result solve_from(std::span<const double> b, std::span<double> x);
 
+  /// z = M⁻¹r for a fixed, linear, symmetric M that approximates A: a preconditioner
+  /// for another library's Krylov method. It is one message pass for gabp-cg, a W-cycle for gabp-multilevel,
+  /// the factorisation for junction-tree, and a positive diagonal for minres. r and z may be the same array.
+  /// Throws InputError for the other named methods, and if the factorisation failed.
+  void precondition(std::span<const double> r, std::span<double> z);
+
   /// Takes a new matrix. With the same pattern, the layouts, regions and orderings are reused.
   void update(Matrix a);
 

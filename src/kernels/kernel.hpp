@@ -11,6 +11,7 @@
 //   each_lower(f), each_upper(f)    f(edge), with edge.load(a), edge.store(a, value) and edge.neighbour(v)
 //   add(k, value)                   adds to sum k; the totals go once to the kernel's finish(sums)
 //   index()                         the row's number, in Order::scalar kernels only
+//   will_stream(a)                  a hint from those that read the rows of a Csr in order
 //
 // Padding edges have the value 0 and point at entry `size`, which every gathered vector keeps at 0.
 #pragma once
@@ -38,7 +39,7 @@ struct Kernel {
   static constexpr int sums = Sums;
 };
 
-inline constexpr int max_sums = 4;
+inline constexpr int max_sums = 5;
 
 /// a / b, or 0 where a recurrence has nothing left to divide by.
 GABP_ANYWHERE inline double ratio(double a, double b) { return b != 0 ? a / b : 0; }

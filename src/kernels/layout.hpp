@@ -27,23 +27,31 @@ struct Layout {
   Index slots = 0;
   Vector<Index> order;     ///< The matrix's row at each position.
   Vector<Index> position;  ///< The inverse of `order`.
-  Vector<Index> lower;     ///< These five are described in Rows.
+  Vector<Index> lower;     ///< These five are described in Rows and Edges.
   Vector<Index> upper;
   std::vector<Run> runs;
   std::vector<Index> task_start;
   std::vector<Index> share_start;
   bool all_edges_lower;
 
-  // In the back end's memory. `column` is filled together with the first values.
+  // In the back end's memory. The columns are filled together with the first values.
   Array<Index> column;
+  Array<Index> lower_columns;
+  Array<Index> upper_columns;
   Mirror<Index> device_order;
   Mirror<Index> device_position;
   Mirror<Index> device_lower;
   Mirror<Index> device_upper;
 
   [[nodiscard]] Rows rows() const {
-    return {size,          threads, device_lower.data(), device_upper.data(),
-            column.data(), runs,    task_start,          share_start};
+    return {size,
+            threads,
+            {device_lower.data(), lower_columns.data()},
+            {device_upper.data(), upper_columns.data()},
+            column.data(),
+            runs,
+            task_start,
+            share_start};
   }
 
   template <class K>

@@ -14,6 +14,9 @@ struct PassMatrix {
   const T* a;       ///< L and U.
   const T* w;       ///< P⁻¹.
   const T* excess;  ///< P − D.
+  /// In float only: the true row sums less those that the three arrays above imply. Smooth vectors see little
+  /// else of a row, so without it each refresh of the residual would find their errors undone.
+  const T* defect;
 };
 
 /// P_i = D_i − weight·Σ_{j<i} A_ij² / P_j. Weight 1 gives the messages' precisions, and 0 those of
@@ -28,6 +31,15 @@ struct Precisions : Kernel<T, Order::forward, 1> {
   T* excess;
   double* replaced;
   GABP_ANYWHERE void finish(const double* sum) const { *replaced = sum[0]; }
+};
+
+/// defect += D − (P − excess), evaluated in double.
+template <class T>
+struct DiagonalDefect : Kernel<T, Order::scalar> {
+  const T* diagonal;
+  const T* w;
+  const T* excess;
+  T* defect;
 };
 
 /// y = (P + L)⁻¹ r. y may be r.
@@ -105,7 +117,8 @@ struct DenseProduct : Kernel<T, Order::elementwise> {
 };
 
 template <class T>
-using PassKernel = std::variant<Precisions<T>, SendForward<T>, SubstituteBack<T>, SubstituteAndKeep<T>,
-                                PassResidual<T>, Restrict<T>, Prolong<T>, SendFromGuess<T>, DenseProduct<T>>;
+using PassKernel =
+    std::variant<Precisions<T>, DiagonalDefect<T>, SendForward<T>, SubstituteBack<T>, SubstituteAndKeep<T>,
+                 PassResidual<T>, Restrict<T>, Prolong<T>, SendFromGuess<T>, DenseProduct<T>>;
 
 }  // namespace gabp::kernels

@@ -16,6 +16,8 @@ struct CgState {
   double curvature;  ///< p·Ap.
   double plain;      ///< ‖r‖², or its stand-in.
   double scaled;     ///< The same with each row divided by its precision.
+  double plain_terms;  ///< ‖Px‖² and ‖x‖², to which the rounding errors in those two are proportional.
+  double scaled_terms;
 };
 
 /// A refreshed residual may keep the search direction if its square has grown by less than this.
@@ -54,7 +56,7 @@ struct EisenstatDirection : Kernel<T, Order::backward, 1> {
 
 /// u = (P + L)⁻¹ (P d + (D − 2P) p), x += αp and s −= α (p + u); gives β.
 template <class T>
-struct EisenstatUpdate : Kernel<T, Order::forward, 3> {
+struct EisenstatUpdate : Kernel<T, Order::forward, 5> {
   PassMatrix<T> m;
   const T* d;
   T* p_then_u;
@@ -62,7 +64,8 @@ struct EisenstatUpdate : Kernel<T, Order::forward, 3> {
   T* s;
   CgState* state;
   GABP_ANYWHERE void finish(const double* sum) const {
-    *state = {state->alpha, ratio(sum[0], state->rho), sum[0], state->curvature, sum[1], sum[2]};
+    *state = {state->alpha, ratio(sum[0], state->rho), sum[0], state->curvature, sum[1], sum[2], sum[3],
+              sum[4]};
   }
 };
 
@@ -104,7 +107,7 @@ struct FlexibleProduct : Kernel<T, Order::any, 3> {
 
 /// p = z + βp, ap = az + β·ap, x += αp and r −= α·ap.
 template <class T>
-struct FlexibleUpdate : Kernel<T, Order::elementwise, 2> {
+struct FlexibleUpdate : Kernel<T, Order::elementwise, 4> {
   const T* w;
   const T* z;
   const T* az;
@@ -116,6 +119,8 @@ struct FlexibleUpdate : Kernel<T, Order::elementwise, 2> {
   GABP_ANYWHERE void finish(const double* sum) const {
     state->plain = sum[0];
     state->scaled = sum[1];
+    state->plain_terms = sum[2];
+    state->scaled_terms = sum[3];
   }
 };
 

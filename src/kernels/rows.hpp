@@ -18,16 +18,23 @@ struct Run {
   bool sliced;
 };
 
+/// The edges of each unit to its earlier neighbours, or to its later ones. In the back end's memory.
+struct Edges {
+  /// Unit u owns the slots slot[u] ≤ k < slot[u + 1] of every array that holds a value an edge.
+  const Index* slot = nullptr;
+  /// Where its neighbours begin in Rows::column, one a slot. On grids, each column of a slice often names 16
+  /// consecutive rows. Then only the first of each is stored, and this holds the complement ~place.
+  const Index* columns = nullptr;
+};
+
 /// Borrowed. Elementwise and scalar kernels read only `size` and `threads`.
 struct Rows {
   Index size = 0;
   int threads = 1;
 
-  // In the back end's memory. Unit u owns the slots lower[u] ≤ k < lower[u + 1] of the arrays that hold a
-  // value an edge, for its earlier neighbours, and upper[u] ≤ k < upper[u + 1] for its later ones.
-  const Index* lower = nullptr;
-  const Index* upper = nullptr;
-  const Index* column = nullptr;
+  Edges lower;
+  Edges upper;
+  const Index* column = nullptr;  ///< In the back end's memory.
 
   // On the host. Stages follow each other, and each has `threads` tasks that do not depend on each other.
   std::span<const Run> runs;

@@ -1,98 +1,166 @@
 #include "kernels/sliced_matrix.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
+#include <type_traits>
 #include <utility>
 
 #include "sparse/parallel.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp::kernels {
 namespace {
 
-/// Copies a matrix's rows into their slots: the values, and the columns too unless that array is null.
-template <class T>
-struct Filler {
-  Csr a;
-  const Layout& layout;
-  double scale;
-  Index* column;
-  T* value;
-  T* diagonal;
+/// The arrays of Edges::columns and Rows::column, while they are on the host.
+struct ColumnArrays {
+  Vector<Index> lower;
+  Vector<Index> upper;
+  Vector<Index> column;
+};
 
-  /// The layout reads the matrix at more places than the hardware's prefetcher follows.
-  void prefetch(Index at) const {
-    constexpr Index ahead = 24;
-    if (at >= a.size - 2 * ahead) return;
-    __builtin_prefetch(a.start + layout.order[at + 2 * ahead]);
-    const Index i = layout.order[at + ahead];
-    __builtin_prefetch(a.diagonal + i);
-    __builtin_prefetch(a.column + a.start[i + 1]);
-    for (Index k = a.start[i + 1]; k >= a.start[i]; k -= 8) __builtin_prefetch(a.value + k);
+/// If each of a slice's columns names consecutive rows, keeps only the first of each.
+bool shorten(Index* column, Index slots) {
+  for (const Index* lanes = column; lanes < column + slots; lanes += slice_rows) {
+    Index differences = 0;
+#pragma omp simd reduction(| : differences)
+    for (Index lane = 0; lane < slice_rows; ++lane) differences |= (lanes[lane] - lane) ^ lanes[0];
+    if (differences != 0) return false;
   }
+  for (Index k = 0; k < slots; k += slice_rows) column[k / slice_rows] = column[k];
+  return true;
+}
 
-  template <bool WithColumns, Index Stride>
-  void fill_row(Index at, Index unit, Index lane) const {
-    const Index* position = layout.position.data();
-    const auto put = [&](Index slot, Index neighbour, double number) {
-      if constexpr (WithColumns) column[slot] = neighbour;
-      value[slot] = static_cast<T>(number);
-    };
-    const Index i = layout.order[at];
-    const Index split = layout.all_edges_lower ? a.size : at;
-    Index lower = layout.lower[unit] + lane;
-    Index upper = layout.upper[unit] + lane;
-    for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k) {
-      const Index neighbour = position[a.column[k]];
-      const Index earlier =
-          -static_cast<Index>(neighbour < split);  // A mask: a branch here is unpredictable.
-      put((lower & earlier) | (upper & ~earlier), neighbour, scale * a.value[k]);
-      lower += Stride & earlier;
-      upper += Stride & ~earlier;
-    }
-    diagonal[at] = static_cast<T>(scale * a.diagonal[i]);
-  }
+/// Copies some consecutive runs of a matrix's rows into their slots: the values, and perhaps the columns.
+template <class T, bool WithColumns>
+class Filler {
+ public:
+  Filler(const Csr& a, const Layout& layout, double scale, ColumnArrays* columns, T* value, T* diagonal,
+         T* rounded_off)
+      : a_(a),
+        layout_(layout),
+        order_(layout.order.data()),
+        position_(layout.position.data()),
+        scale_(scale),
+        columns_(columns),
+        value_(value),
+        diagonal_(diagonal),
+        rounded_off_(rounded_off) {}
 
-  void pad(Index begin, Index end) const {
-    if (column != nullptr) std::fill(column + begin, column + end, a.size);
-    std::fill(value + begin, value + end, T{0});
-  }
-
-  template <bool WithColumns, Index Stride>
-  void fill_run(const Run& run) const {
-    const Filler local = *this;  // Keeps the pointers in registers across the stores.
-    for (Index unit = run.first_unit, at = run.first_row; unit < run.first_unit + run.units; ++unit) {
-      if constexpr (Stride > 1) {
-        pad(layout.lower[unit], layout.lower[unit + 1]);
-        pad(layout.upper[unit], layout.upper[unit + 1]);
-      }
-      for (Index lane = 0; lane < Stride; ++lane, ++at) {
-        local.prefetch(at);
-        local.template fill_row<WithColumns, Stride>(at, unit, lane);
-      }
-    }
-  }
-
-  template <bool WithColumns>
-  void fill() const {
-    for_each_part(layout.threads, [&](int share) {
-      for (Index run = layout.share_start[share]; run < layout.share_start[share + 1]; ++run) {
-        if (layout.runs[run].sliced) {
-          fill_run<WithColumns, slice_rows>(layout.runs[run]);
+  void fill(std::span<const Run> runs) {
+    if (runs.empty()) return;
+    lower_end_ = layout_.lower[runs[0].first_unit];
+    upper_end_ = layout_.upper[runs[0].first_unit];
+    for (const Run& run : runs) {
+      for (Index unit = 0; unit < run.units; ++unit) {
+        if (run.sliced) {
+          fill_unit<slice_rows>(run.first_unit + unit, run.first_row + unit * slice_rows);
         } else {
-          fill_run<WithColumns, 1>(layout.runs[run]);
+          fill_unit<1>(run.first_unit + unit, run.first_row + unit);
         }
       }
-    });
+    }
   }
+
+ private:
+  /// The layout reads the matrix at more places than the hardware's prefetcher follows.
+  [[gnu::always_inline]] void prefetch(Index at) const {
+    constexpr Index ahead = 16;
+    if (at >= a_.size - 3 * ahead) return;
+    __builtin_prefetch(a_.start + order_[at + 3 * ahead]);
+    prefetch_row(a_, order_[at + 2 * ahead]);
+    const Index next = order_[at + ahead];
+    if (a_.degree(next) > 0) __builtin_prefetch(position_ + a_.column[a_.start[next + 1] - 1]);
+  }
+
+  template <Index Lanes>
+  void fill_unit(Index unit, Index first_row) {
+    const Index lower_slots = layout_.lower[unit + 1] - layout_.lower[unit];
+    const Index upper_slots = layout_.upper[unit + 1] - layout_.upper[unit];
+    // Both are indexed by "is earlier", as a branch on that would be unpredictable.
+    const std::array<T*, 2> value{value_ + layout_.upper[unit], value_ + layout_.lower[unit]};
+    std::array<Index*, 2> column{};
+    if constexpr (WithColumns)
+      column = {columns_->column.data() + upper_end_, columns_->column.data() + lower_end_};
+    if constexpr (Lanes > 1) {
+      pad(value[0], column[0], upper_slots);
+      pad(value[1], column[1], lower_slots);
+    }
+    const Csr a = a_;
+    const Index* position = position_;
+    const double scale = scale_;
+    const Index split = layout_.all_edges_lower ? a.size : first_row;
+    for (Index lane = 0; lane < Lanes; ++lane) {
+      prefetch(first_row + lane);
+      const Index i = order_[first_row + lane];
+      Index lower = lane;
+      Index upper = lane;
+      double lost = 0;
+      const auto round = [&](double number) {
+        const auto rounded = static_cast<T>(scale * number);
+        lost += scale * number - rounded;
+        return rounded;
+      };
+      for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k) {
+        const Index neighbour = position[a.column[k]];
+        const Index earlier = neighbour < split ? 1 : 0;
+        const Index slot = upper + ((lower - upper) & -earlier);
+        value[earlier][slot] = round(a.value[k]);
+        if constexpr (WithColumns) column[earlier][slot] = neighbour;
+        lower += Lanes * earlier;
+        upper += Lanes - Lanes * earlier;
+      }
+      diagonal_[first_row + lane] = round(a.diagonal[i]);
+      if constexpr (std::is_same_v<T, float>) rounded_off_[first_row + lane] = static_cast<T>(lost);
+    }
+    if constexpr (WithColumns) {
+      columns_->lower[unit] =
+          keep_columns(lower_end_, lower_slots, Lanes > 1 && shorten(column[1], lower_slots));
+      columns_->upper[unit] =
+          keep_columns(upper_end_, upper_slots, Lanes > 1 && shorten(column[0], upper_slots));
+    }
+  }
+
+  void pad(T* value, Index* column, Index slots) const {
+    for (Index k = 0; k < slots; k += slice_rows) {
+      std::fill_n(value + k, slice_rows, T{0});
+      if constexpr (WithColumns) std::fill_n(column + k, slice_rows, a_.size);
+    }
+  }
+
+  static Index keep_columns(Index& end, Index slots, bool shortened) {
+    const Index place = std::exchange(end, end + (shortened ? slots / slice_rows : slots));
+    return shortened ? ~place : place;
+  }
+
+  Csr a_;
+  const Layout& layout_;
+  const Index* order_;
+  const Index* position_;
+  double scale_;
+  ColumnArrays* columns_;
+  T* value_;
+  T* diagonal_;
+  T* rounded_off_;
+  Index lower_end_ = 0;  ///< Of the columns written so far.
+  Index upper_end_ = 0;
 };
 
 template <bool WithColumns, class T>
-void fill_matrix(const Csr& a, SlicedMatrix<T>& matrix, Index* column) {
+void fill_matrix(const Csr& a, SlicedMatrix<T>& matrix, ColumnArrays* columns) {
   const Layout& layout = *matrix.layout;
   Vector<T> values(layout.slots);
   Vector<T> diagonal(a.size);
-  Filler<T>{a, layout, matrix.scale, column, values.data(), diagonal.data()}.template fill<WithColumns>();
+  Vector<T> rounded_off(std::is_same_v<T, float> ? a.size : 0);
+  for_each_part(layout.threads, [&](int share) {
+    const Index first = layout.share_start[share];
+    Filler<T, WithColumns>(a, layout, matrix.scale, columns, values.data(), diagonal.data(),
+                           rounded_off.data())
+        .fill(std::span(layout.runs).subspan(first, layout.share_start[share + 1] - first));
+  });
   matrix.values = {*layout.backend, std::move(values)};
   matrix.diagonal = {*layout.backend, std::move(diagonal)};
+  matrix.rounded_off = {*layout.backend, std::move(rounded_off)};
 }
 
 }  // namespace
@@ -102,9 +170,12 @@ SlicedMatrix<T>::SlicedMatrix(const Csr& a, double factor, Ordering ordering, Ha
     : scale(factor) {
   const auto fresh = std::make_shared<Layout>(a, ordering, hardware);
   layout = fresh;
-  Vector<Index> column(fresh->slots);
-  fill_matrix<true>(a, *this, column.data());
-  fresh->column = {*fresh->backend, std::move(column)};
+  ColumnArrays columns{Vector<Index>(fresh->lower.size()), Vector<Index>(fresh->upper.size()),
+                       Vector<Index>(fresh->slots)};
+  fill_matrix<true>(a, *this, &columns);
+  fresh->column = {*fresh->backend, std::move(columns.column)};
+  fresh->lower_columns = {*fresh->backend, std::move(columns.lower)};
+  fresh->upper_columns = {*fresh->backend, std::move(columns.upper)};
 }
 
 template <class T>

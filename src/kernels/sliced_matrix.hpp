@@ -18,6 +18,7 @@ struct SlicedMatrix {
   double scale;
   Array<T> values;  ///< By slot.
   Array<T> diagonal;
+  Array<T> rounded_off;  ///< What rounding to float took from each row's sum. Empty for double.
 
   /// Brings factor·r from the caller's order into the layout's.
   void import_vector(const double* r, double factor, T* to) const {

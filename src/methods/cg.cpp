@@ -33,7 +33,7 @@ class CgIteration final : public Iteration {
           {}, a_.matrix.values.data(), a_.matrix.diagonal.data(), p_.data(), ap_.data(), progress_.state()});
       update();
     });
-    return progress_.report();
+    return progress_.report(0);
   }
 
   void add_to(const double* x, double* out) override { a_.matrix.add_solution(e_.data(), factor_, x, out); }

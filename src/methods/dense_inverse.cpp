@@ -28,7 +28,10 @@ Vector<double> dense_inverse(const Csr& a, double scale, const Vector<Index>& po
     for (std::size_t i = 0; i < n; ++i) {
       const double gain = column[i] * inverse;
       if (gain == 0) continue;
-      for (std::size_t j = 0; j <= i; ++j) m[i * n + j] -= gain * column[j];
+      double* row = &m[i * n];
+      const double* pivot_row = column.data();
+#pragma omp simd
+      for (std::size_t j = 0; j <= i; ++j) row[j] -= gain * pivot_row[j];
     }
     for (std::size_t i = 0; i < n; ++i) at(i, p) = column[i] * inverse;
     at(p, p) = -inverse;

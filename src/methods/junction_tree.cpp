@@ -43,6 +43,8 @@ class ExactIteration final : public Iteration {
     return {.residual = 0, .scaled = 0, .exhausted = true};
   }
 
+  bool precondition() override { return !step({}).failure; }
+
   void add_to(const double* x, double* out) override {
     for (std::size_t i = 0; i < e_.size(); ++i) out[i] = solved_ ? x[i] + e_[i] : x[i];
   }

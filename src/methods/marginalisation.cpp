@@ -28,6 +28,7 @@ class ShrinkingGraph {
   /// one.
   void sweep(int limit) {
     for (Index i = 0; i < a_.size; ++i) {
+      prefetch_neighbours(i + 12, limit);
       if (!is_candidate(i, limit)) continue;
       remove(i, limit, i);
       while (!freed_.empty()) {
@@ -38,37 +39,32 @@ class ShrinkingGraph {
     }
   }
 
-  OwnedCsr core(Vector<Index>& variables) {
+  OwnedCsr core(Vector<Index>& variables) const {
     Vector<Index> number(a_.size);
-    std::size_t entries = 0;
-    variables.reserve(a_.size - removals_.size());
+    OwnedCsr core;
+    for (auto* vector : {&variables, &core.start}) vector->reserve(a_.size - removals_.size() + 1);
+    core.diagonal.reserve(a_.size - removals_.size());
     for (Index i = 0; i < a_.size; ++i) {
+      number[i] = gone_[i] != 0 ? none : static_cast<Index>(variables.size());
       if (gone_[i] != 0) continue;
-      number[i] = static_cast<Index>(variables.size());
       variables.push_back(i);
-      entries += nodes_[i].edges;
-    }
-    OwnedCsr core{.column = Vector<Index>(entries), .value = Vector<double>(entries)};
-    core.start.reserve(variables.size() + 1);
-    core.diagonal.reserve(variables.size());
-    Vector<Index> slot(variables.size(), -1);
-    Index end = 0;
-    for (const Index i : variables) {
-      const Index begin = end;
-      for_each_edge(i, [&](Index j, double value) {
-        Index& place = slot[number[j]];
-        if (place >= begin) {
-          core.value[place] += value;
-        } else {
-          core.column[place = end++] = number[j];
-          core.value[place] = value;
-        }
-      });
-      core.start.push_back(end);
+      core.start.push_back(core.start.back() + nodes_[i].edges);
       core.diagonal.push_back(nodes_[i].precision);
     }
-    core.column.resize(end);
-    core.value.resize(end);
+    core.column.resize(core.start.back() + 1);
+    core.value.resize(core.start.back() + 1);
+    Vector<Index> end(variables.size());
+    for (std::size_t row = 0; row < variables.size(); ++row)
+      end[row] = copy_row(variables[row], number, core, core.start[row]);
+    const Vector<Index> first_fill = end;
+    for (std::size_t f = 0; f < fills_.size(); ++f) {  // Fills come in pairs, each naming the other's row.
+      const Index row = number[fills_[f ^ 1U].neighbour];
+      const Index column = number[fills_[f].neighbour];
+      if (row == none || column == none) continue;
+      core.column[end[row]] = column;
+      core.value[end[row]++] = fills_[f].value;
+    }
+    merge_repeats(core, first_fill);
     return core;
   }
 
@@ -94,6 +90,50 @@ class ShrinkingGraph {
     Index copies;
     double value;
   };
+
+  [[gnu::always_inline]] void prefetch_neighbours(Index i, int limit) const {
+    if (i >= a_.size || a_.entries() < limit) return;
+    const Index* column = a_.column + std::min(a_.start[i], a_.entries() - limit);
+    for (int k = 0; k < limit; ++k) __builtin_prefetch(&nodes_[column[k]]);
+  }
+
+  /// Writes the row's own edges that remain from `at`, and returns their end. One more place may be
+  /// overwritten.
+  Index copy_row(Index i, const Vector<Index>& number, OwnedCsr& core, Index at) const {
+    Index* column = core.column.data();
+    double* value = core.value.data();
+    for (Index k = a_.start[i], end = a_.start[i + 1]; k < end; ++k) {
+      const Index j = number[a_.column[k]];
+      column[at] = j;
+      value[at] = a_.value[k];
+      at += j != none ? 1 : 0;
+    }
+    return at;
+  }
+
+  /// Only a row's fills, which follow its own edges, can repeat an edge.
+  static void merge_repeats(OwnedCsr& core, const Vector<Index>& first_fill) {
+    Vector<Index> slot(first_fill.size(), -1);
+    Index* column = core.column.data();
+    double* value = core.value.data();
+    Index end = 0;
+    for (Index row = 0, k = 0; row < std::ssize(first_fill); ++row) {
+      const Index begin = end;
+      const bool has_fills = first_fill[row] < core.start[row + 1];
+      for (; k < core.start[row + 1]; ++k) {
+        if (k >= first_fill[row] && slot[column[k]] >= begin) {
+          value[slot[column[k]]] += value[k];
+          continue;
+        }
+        if (has_fills) slot[column[k]] = end;
+        column[end] = column[k];
+        value[end++] = value[k];
+      }
+      core.start[row + 1] = end;
+    }
+    core.column.resize(end);
+    core.value.resize(end);
+  }
 
   [[nodiscard]] bool is_candidate(Index i, int limit) const {
     const Node& node = nodes_[i];
@@ -172,10 +212,10 @@ class ShrinkingGraph {
 
 }  // namespace
 
-Marginalisation::Marginalisation(const Csr& a) : size_(a.size) {
+Marginalisation::Marginalisation(const Csr& a, int neighbours) : size_(a.size) {
   ShrinkingGraph graph(a, removals_);
-  // Leaves first, as they make no edges at all.
-  for (int limit = int(tune("ELIM0", 1)); limit <= int(tune("ELIM", 3)); ++limit) graph.sweep(limit);
+  // Chains first: three neighbours cost more edges, and many such variables end up with fewer.
+  for (int limit = 2; limit <= neighbours; ++limit) graph.sweep(limit);
   core_ = graph.core(core_variables_);
 }
 

@@ -11,7 +11,8 @@ namespace gabp {
 class Marginalisation {
  public:
   /// For a matrix with a positive diagonal. A variable whose precision vanishes stays in the core.
-  explicit Marginalisation(const Csr& a);
+  /// `neighbours` is at most most_neighbours.
+  Marginalisation(const Csr& a, int neighbours);
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Csr core() const { return core_.view(); }

@@ -30,25 +30,29 @@ MessagePass<T>::MessagePass(const Csr& a, const PassSettings& settings,
       w_(layout().template vector<T>()),
       nonzeros_(a.nonzeros()) {
   kernels::Array<double> replaced(*layout().backend, 1);
-  const auto send = [&](T weight, T floor, T* excess) {
+  auto excess = layout().template vector<T>();
+  const auto send = [&](T weight, T floor) {
     layout().run(kernels::Precisions<T>{{},
                                         matrix_.values.data(),
                                         matrix_.diagonal.data(),
                                         weight,
                                         floor,
                                         w_.data(),
-                                        excess,
+                                        excess.data(),
                                         replaced.data()});
     return replaced.get(0) == 0;
   };
   if (settings.dominant) {
-    // Only the last precision of a singular component comes near zero.
-    send(1, 100 * std::numeric_limits<T>::epsilon(), matrix_.diagonal.data());
-    return;
+    send(1,
+         100 * std::numeric_limits<T>::epsilon());  // Only the last of a singular component comes near zero.
+  } else if (!send(T(tune("WEIGHT", 1)), T(tune("FLOOR", 1e-4)))) {
+    gauss_seidel_ = true;
+    send(0, 0);
   }
-  auto excess = layout().template vector<T>();
-  gauss_seidel_ = !send(T(tune("WEIGHT", 1)), T(tune("FLOOR", 1e-4)), excess.data());
-  if (gauss_seidel_) send(0, 0, excess.data());
+  if (matrix_.rounded_off.size() > 0) {
+    layout().run(kernels::DiagonalDefect<T>{
+        {}, matrix_.diagonal.data(), w_.data(), excess.data(), matrix_.rounded_off.data()});
+  }
   matrix_.diagonal = std::move(excess);
 }
 
@@ -57,7 +61,7 @@ Route::Traits MessagePass<T>::traits(Method method, double work) const {
   return {.method = method,
           .backend = layout().backend,
           .threads = layout().threads,
-          .trust = std::is_same_v<T, float> ? tune("TRUST", 1e-3) : 1e-14,
+
           .work = work,
           .descends = true};
 }
@@ -77,11 +81,19 @@ std::string MessagePass<T>::describe() const {
 template class MessagePass<float>;
 template class MessagePass<double>;
 
-Step CgProgress::report() const {
+Step CgProgress::report(double epsilon) const {
   const kernels::CgState now = state_.get(0);
   Step step{.residual = std::sqrt(kernels::ratio(now.plain, first_.plain)),
             .scaled = std::sqrt(kernels::ratio(now.scaled, first_.scaled))};
   if (now.alpha == 0 && now.plain > 0) step.failure = Status::not_definite;
+  // Refresh the residual before its rounding errors matter (van der Vorst and Ye 2000), but not before it has
+  // fallen.
+  const double margin = std::pow(tune("MARGIN", 60) * epsilon, 2);
+  const auto noisy = [&](double square, double terms, double first) {
+    return square < margin * terms && (square < first / 16 || margin * terms > 1e3 * first);
+  };
+  step.exhausted =
+      noisy(now.plain, now.plain_terms, first_.plain) || noisy(now.scaled, now.scaled_terms, first_.scaled);
   return step;
 }
 

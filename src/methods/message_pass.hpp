@@ -29,7 +29,7 @@ class MessagePass {
   [[nodiscard]] const kernels::SlicedMatrix<T>& matrix() const { return matrix_; }
   [[nodiscard]] const kernels::Layout& layout() const { return *matrix_.layout; }
   [[nodiscard]] kernels::PassMatrix<T> operands() const {
-    return {matrix_.values.data(), w_.data(), matrix_.diagonal.data()};
+    return {matrix_.values.data(), w_.data(), matrix_.diagonal.data(), matrix_.rounded_off.data()};
   }
 
   /// The traits of a CG around this pass, whose iteration costs `work`.
@@ -39,7 +39,8 @@ class MessagePass {
   [[nodiscard]] std::string describe() const;
 
  private:
-  kernels::SlicedMatrix<T> matrix_;  ///< Its diagonal is replaced by P − D.
+  kernels::SlicedMatrix<T>
+      matrix_;  ///< Its diagonal is replaced by P − D, and its rounding by the whole defect.
   kernels::Array<T> w_;
   std::int64_t nonzeros_;
   bool gauss_seidel_ = false;  ///< The messages broke down, and P = D.
@@ -56,7 +57,8 @@ class CgProgress {
   [[nodiscard]] kernels::CgState* state() { return state_.data(); }
   void reset() { state_.zero(); }
   void mark_start() { first_ = state_.get(0); }
-  [[nodiscard]] Step report() const;
+  /// `epsilon` is the precision of the method's vectors.
+  [[nodiscard]] Step report(double epsilon) const;
 
  private:
   kernels::Array<kernels::CgState> state_;

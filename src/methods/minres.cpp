@@ -44,6 +44,12 @@ class MinresIteration final : public Iteration {
     return {.residual = reduction, .scaled = reduction, .exhausted = state.beta == 0};
   }
 
+  /// The diagonal alone, which is positive whatever the matrix.
+  bool precondition() override {
+    layout_.backend->copy(e_.data(), z_.data(), z_.size() * sizeof(double));
+    return true;
+  }
+
   void add_to(const double* x, double* out) override { a_.matrix.add_solution(e_.data(), factor_, x, out); }
 
  private:

@@ -1,5 +1,6 @@
 #include "methods/multilevel.hpp"
 
+#include <limits>
 #include <vector>
 
 #include "methods/hierarchy.hpp"
@@ -36,8 +37,11 @@ class MultilevelIteration final : public Iteration {
       : levels_(hierarchy.levels()),
         fine_(levels_[0].pass),
         e_(fine_.layout().template vector<T>()),
-        progress_(*fine_.layout().backend) {
+        progress_(*fine_.layout().backend),
+        unit_steps_(*fine_.layout().backend, 2) {
     for (const Level<T>& level : levels_) vectors_.emplace_back(level.pass.layout());
+    unit_steps_.set(0, {.alpha = 1});
+    unit_steps_.set(1, {});
   }
 
   void start(const double* r, double factor, bool resume) override {
@@ -68,7 +72,14 @@ class MultilevelIteration final : public Iteration {
                                                     own.r.data(),
                                                     state});
     });
-    return progress_.report();
+    return progress_.report(std::numeric_limits<T>::epsilon());
+  }
+
+  bool precondition() override {
+    linear_ = true;
+    cycle(0, e_.data(), vectors_[0].y.data());
+    linear_ = false;
+    return true;
   }
 
   void add_to(const double* x, double* out) override {
@@ -117,13 +128,16 @@ class MultilevelIteration final : public Iteration {
     kernels::CgState* first = own.states.data();
     kernels::CgState* second = first + 1;
     direction(depth, own.p.data(), own.ap.data(), nullptr, nullptr, first);
+    const kernels::CgState* unit = unit_steps_.data();
+    const kernels::CgState* first_taken = linear_ ? unit : first;
+    const kernels::CgState* second_taken = linear_ ? unit + (level.steps > 1 ? 0 : 1) : second;
     T* solution = own.p.data();
     if (level.steps > 1) {
       solution = own.z.data();
-      layout.run(kernels::FirstCoarseStep<T>{{}, own.ap.data(), own.r.data(), first});
+      layout.run(kernels::FirstCoarseStep<T>{{}, own.ap.data(), own.r.data(), first_taken});
       direction(depth, solution, own.y.data(), own.ap.data(), first, second);
     }
-    layout.run(kernels::SecondCoarseStep<T>{{}, own.p.data(), solution, first, second});
+    layout.run(kernels::SecondCoarseStep<T>{{}, own.p.data(), solution, first_taken, second_taken});
     return solution;
   }
 
@@ -132,6 +146,8 @@ class MultilevelIteration final : public Iteration {
   std::vector<LevelVectors<T>> vectors_;
   kernels::Array<T> e_;
   CgProgress progress_;
+  kernels::Array<kernels::CgState> unit_steps_;  ///< A step of length 1, and one of length 0.
+  bool linear_ = false;                          ///< Take unit steps on the coarse levels: a W-cycle.
   double factor_ = 1;
   std::unique_ptr<kernels::Recording> recording_;
 };

@@ -1,5 +1,6 @@
 #include "methods/pass_cg.hpp"
 
+#include <limits>
 #include <utility>
 
 namespace gabp {
@@ -33,7 +34,12 @@ class PassCgIteration final : public Iteration {
       layout_.run(
           kernels::EisenstatUpdate<T>{{}, m, d_.data(), p_.data(), e_.data(), s_.data(), progress_.state()});
     });
-    return progress_.report();
+    return progress_.report(std::numeric_limits<T>::epsilon());
+  }
+
+  bool precondition() override {
+    layout_.run(kernels::SubstituteBack<T>{{}, pass_.operands(), s_.data(), e_.data()});
+    return true;
   }
 
   void add_to(const double* x, double* out) override {

@@ -51,6 +51,11 @@ class MarginalisingIteration final : public Iteration {
     return step;
   }
 
+  bool precondition() override {
+    stepped_ = true;
+    return !core_ || core_->precondition();
+  }
+
   void add_to(const double* x, double* out) override {
     if (!stepped_) {
       std::copy_n(x, out != x ? e_.size() : 0, out);
@@ -75,8 +80,8 @@ class MarginalisingIteration final : public Iteration {
 
 class MarginalisingRoute final : public Route {
  public:
-  MarginalisingRoute(const Csr& a, RouteMaker make, const MarginalisingRoute* old)
-      : make_(std::move(make)), marginalisation_(a) {
+  MarginalisingRoute(const Csr& a, int neighbours, RouteMaker make, const MarginalisingRoute* old)
+      : neighbours_(neighbours), make_(std::move(make)), marginalisation_(a, neighbours) {
     const Csr core = marginalisation_.core();
     if (core.size == 0) return;
     const bool reusable = old != nullptr && old->marginalisation_.same_core_pattern(marginalisation_);
@@ -94,7 +99,7 @@ class MarginalisingRoute final : public Route {
     return std::make_unique<MarginalisingIteration>(marginalisation_, core_.get());
   }
   [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
-    return std::make_unique<MarginalisingRoute>(a, make_, this);
+    return std::make_unique<MarginalisingRoute>(a, neighbours_, make_, this);
   }
   [[nodiscard]] std::string describe() const override {
     return fmt::format("{} of {} variables marginalised exactly\n{}",
@@ -103,6 +108,7 @@ class MarginalisingRoute final : public Route {
   }
 
  private:
+  int neighbours_;
   RouteMaker make_;
   Marginalisation marginalisation_;
   std::unique_ptr<Route> core_;  ///< Null if no variable is left.
@@ -127,6 +133,7 @@ class TransformedIteration final : public Iteration {
   }
 
   Step step(const Goal& goal) override { return inner_->step(goal); }
+  bool precondition() override { return inner_->precondition(); }
 
   void add_to(const double* x, double* out) override {
     std::ranges::fill(vector_, 0);
@@ -149,8 +156,8 @@ class TransformedIteration final : public Iteration {
 
 }  // namespace
 
-std::unique_ptr<Route> marginalising_route(const Csr& a, const RouteMaker& make) {
-  return std::make_unique<MarginalisingRoute>(a, make, nullptr);
+std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, const RouteMaker& make) {
+  return std::make_unique<MarginalisingRoute>(a, neighbours, make, nullptr);
 }
 
 TransformedMatrix::TransformedMatrix(const Csr& a, const Transform& transform) : original_(a) {

@@ -12,8 +12,8 @@ namespace gabp {
 /// Sets up the route for the easier matrix, which outlives that route.
 using RouteMaker = std::function<std::unique_ptr<Route>(const Csr&)>;
 
-/// Marginalises the variables of low degree exactly, and solves the core with `make`.
-std::unique_ptr<Route> marginalising_route(const Csr& a, const RouteMaker& make);
+/// Marginalises the variables with at most `neighbours` neighbours exactly, and solves the core with `make`.
+std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, const RouteMaker& make);
 
 /// A' = sign·S (A + G) S, where G doubles one diagonal entry of each floating component. For a consistent b
 /// that changes no equation, and only picks one of the solutions.

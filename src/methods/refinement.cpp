@@ -283,6 +283,19 @@ void Refinement::attempt(Task& task, const Route::Traits& traits, Iteration& ite
   attempt.finish(attempt.run(traits, iteration, supervisor));
 }
 
+bool Refinement::precondition(std::span<const double> r, double factor, Iteration& iteration,
+                              std::span<double> z) {
+  const kernels::Backend& backend = system_->backend();
+  if (!backend.on_host()) backend.copy(residual_.data(), r.data(), r.size_bytes());
+  iteration.start(backend.on_host() ? r.data() : residual_.data(), factor, false);
+  if (!iteration.precondition()) return false;
+  double* out = backend.on_host() ? z.data() : trial_.data();
+  backend.zero(out, z.size_bytes());
+  iteration.add_to(out, out);
+  backend.copy(z.data(), out, z.size_bytes());
+  return true;
+}
+
 void Refinement::conclude(Task& task, Status status) { Attempt(*this, task).finish(status); }
 
 }  // namespace gabp

@@ -59,6 +59,9 @@ class Refinement {
   /// Ends the task with `status`, unless x as it stands is a solution.
   void conclude(Task& task, Status status);
 
+  /// z = M⁻¹r by the method's linear preconditioner. Returns false if it has none.
+  bool precondition(std::span<const double> r, double factor, Iteration& iteration, std::span<double> z);
+
  private:
   class Attempt;
 

@@ -42,6 +42,9 @@ class Iteration {
   /// out = x + e, leaving the iteration as it is. out may be x.
   virtual void add_to(const double* x, double* out) = 0;
 
+  /// Straight after start(): sets e = M⁻¹r for a fixed linear M. Returns false if the method has none.
+  virtual bool precondition() { return false; }
+
   /// 1 / P_i for the message schedules, on the host.
   [[nodiscard]] virtual std::vector<double> variances() const { return {}; }
 };

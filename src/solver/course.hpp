@@ -11,7 +11,7 @@ namespace gabp {
 struct Course {
   Method method = Method::automatic;
   bool single_precision = false;  ///< gabp-cg and gabp-multilevel.
-  bool marginalise = false;       ///< Variables of low degree first.
+  int marginalise = 0;            ///< First marginalise the variables with at most this many neighbours.
   Factorisation factorisation = Factorisation::cholesky;
 
   bool operator==(const Course&) const = default;

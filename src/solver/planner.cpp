@@ -44,10 +44,12 @@ Course Planner::iterative_course(Method method) const {
   // sizes.
   const bool large = problem_->prepared().nonzeros() >
                      (long)tune("SINGLE", facts.undominated_rows == 0 ? 300'000 : 1'500'000);
-  return {
-      .method = method,
-      .single_precision = large && facts.largest_row < 1e14 * facts.smallest_row,
-      .marginalise = asked_ == Method::automatic && facts.low_degree_rows > tune("LOW", 0.25) * facts.size};
+  return {.method = method,
+          .single_precision = large && facts.largest_row < 1e20 * facts.smallest_row,
+          .marginalise =
+              asked_ != Method::automatic || facts.low_degree_rows <= tune("LOW", 0.25) * facts.size ? 0
+              : method == Method::gabp_cg                                                            ? 2
+                                                                                                     : 3};
 }
 
 Course Planner::exact_course() const {

@@ -87,8 +87,9 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
       const PassSettings settings{hardware_, scale_, prepared_facts().undominated_rows == 0,
                                   course.single_precision};
       const auto make = course.method == Method::gabp_cg ? pass_cg_route : multilevel_route;
-      if (!course.marginalise) return make(prepared(), settings);
-      return marginalising_route(prepared(), [=](const Csr& core) { return make(core, settings); });
+      if (course.marginalise == 0) return make(prepared(), settings);
+      return marginalising_route(prepared(), course.marginalise,
+                                 [=](const Csr& core) { return make(core, settings); });
     }
     case Method::junction_tree:
       return junction_tree_route(prepared(), junction_tree(), course.factorisation, hardware_.threads);

@@ -82,6 +82,17 @@ class Solver::State {
     return std::move(result);
   }
 
+  void precondition(std::span<const double> r, std::span<double> z) {
+    check_sizes(r, z);
+    if (!iteration_) take_course();
+    const RightHandSideNorms norms(r, problem_->facts());
+    if (!refinement_->precondition(r, inverse_power_of_two(norms.size.plain / norms.unit.plain), *iteration_,
+                                   z)) {
+      throw InputError(fmt::format("{} gives no preconditioner for this matrix; use the method auto",
+                                   name(traits_.method)));
+    }
+  }
+
   void update(Matrix a) {
     const Stopwatch clock;
     const bool same_pattern = a.same_pattern(problem_->matrix());
@@ -179,6 +190,7 @@ Result Solver::solve(std::span<const double> b, std::span<double> x) { return st
 Result Solver::solve_from(std::span<const double> b, std::span<double> x) {
   return state_->solve(b, x, false);
 }
+void Solver::precondition(std::span<const double> r, std::span<double> z) { state_->precondition(r, z); }
 void Solver::update(Matrix a) { state_->update(std::move(a)); }
 Solver Solver::share() const { return Solver(std::make_unique<State>(*state_)); }
 Options& Solver::options() { return state_->options(); }

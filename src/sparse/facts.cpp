@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sparse/parallel.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp {
 namespace {
@@ -17,6 +18,7 @@ RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_ma
   const double* value = a.value;
   const double* diagonal = a.diagonal;
   for (Index i = begin; i < end; ++i) {
+    prefetch_later_rows(a, i);
     const double own = std::abs(diagonal[i]);
     double sum = 0;
     double absolute = 0;

@@ -3,8 +3,8 @@
 // spans.
 
 template <class Access, class K>
-HWY_NOINLINE void sweep_run(const Rows& rows, const K& shared, const Run& run, double* sums) {
-  constexpr Index unit_rows = Access::edge_stride;
+HWY_NOINLINE HWY_FLATTEN void sweep_run(const Rows& rows, const K& shared, const Run& run, double* sums) {
+  constexpr Index unit_rows = Access::unit_rows;
   const K kernel = shared;  // A local copy's pointers stay in registers across stores.
   const Run local = run;
   Cursor<Access> cursor(rows);
@@ -24,7 +24,7 @@ void sweep_runs(const Rows& rows, const K& kernel, Index begin, Index end, doubl
   for (Index step = begin; step < end; ++step) {
     const Run& run = rows.runs[K::order == Order::backward ? begin + end - 1 - step : step];
     if (run.sliced) {
-      sweep_run<VectorAccess<T>>(rows, kernel, run, sums);
+      sweep_run<VectorAccess<T, K::order == Order::backward ? -1 : 1>>(rows, kernel, run, sums);
     } else {
       sweep_run<ScalarAccess<T>>(rows, kernel, run, sums);
     }
@@ -33,7 +33,8 @@ void sweep_runs(const Rows& rows, const K& kernel, Index begin, Index end, doubl
 
 /// Covers as much of [begin, end) as whole steps of the access do, and returns where it stopped.
 template <class Access, class K>
-HWY_NOINLINE Index sweep_range(const Rows& rows, const K& shared, Index begin, Index end, double* sums) {
+HWY_NOINLINE HWY_FLATTEN Index sweep_range(const Rows& rows, const K& shared, Index begin, Index end,
+                                           double* sums) {
   constexpr Index span = 2048;
   const K kernel = shared;
   end -= (end - begin) % Access::width;

@@ -1,8 +1,7 @@
 // What the CPU's kernel files share. Include this before any Highway header.
 #pragma once
 
-// The equations use operators, which scalable vectors lack; sets without gathers gain nothing over scalar
-// code.
+// The equations use operators, which scalable vectors lack; and 128-bit x86 sets gain little.
 #define HWY_DISABLED_TARGETS \
   (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
@@ -11,11 +10,14 @@
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 #include <variant>
 
 #include "kernels/backend.hpp"
 #include "kernels/cpu/flush_denormals.hpp"
 #include "sparse/parallel.hpp"
+#include "sparse/prefetch.hpp"
+#include "sparse/tune.hpp"
 
 namespace gabp::kernels {
 

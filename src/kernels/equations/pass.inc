@@ -19,6 +19,12 @@ GABP_EQUATION void apply(const Precisions<T>& k, Rows& rows) {
 }
 
 template <class T, class Rows>
+GABP_EQUATION void apply(const DiagonalDefect<T>& k, Rows& rows) {
+  const Index i = rows.index();
+  k.defect[i] += static_cast<T>((double{k.diagonal[i]} + k.excess[i]) - 1 / double{k.w[i]});
+}
+
+template <class T, class Rows>
 GABP_EQUATION void apply(const SendForward<T>& k, Rows& rows) {
   rows.store(k.y, rows.load(k.m.w) * (rows.load(k.r) - rows.lower(k.m.a, k.y)));
 }

@@ -1,5 +1,11 @@
 // The equations of kernels/pass_cg.hpp.
 
+/// What a product with v has lost to the rounding of the matrix.
+template <class T, class Rows, class V>
+GABP_EQUATION V defect_times(const PassMatrix<T>& m, Rows& rows, V v) {
+  return sizeof(T) < sizeof(double) ? rows.load(m.defect) * v : rows.splat(0);
+}
+
 /// The sums of EisenstatStart and EisenstatUpdate. P s stands in for the residual r = (P + L) s.
 template <class Rows, class V>
 GABP_EQUATION void add_eisenstat_norms(Rows& rows, V s, V w) {
@@ -26,7 +32,7 @@ GABP_EQUATION void apply(const EisenstatDirection<T>& k, Rows& rows) {
   const auto p = d - w * later;
   rows.store(k.d, d);
   rows.store(k.p, p);
-  rows.add(0, p * (d / w + later - rows.load(k.m.excess) * p));
+  rows.add(0, p * (d / w + later - rows.load(k.m.excess) * p + defect_times(k.m, rows, p)));
 }
 
 template <class T, class Rows>
@@ -34,12 +40,16 @@ GABP_EQUATION void apply(const EisenstatUpdate<T>& k, Rows& rows) {
   const auto alpha = rows.splat(k.state->alpha);
   const auto w = rows.load(k.m.w);
   const auto p = rows.load(k.p_then_u);
-  const auto p_plus_u = rows.load(k.d) - w * (rows.load(k.m.excess) * p + rows.lower(k.m.a, k.p_then_u));
+  const auto p_plus_u = rows.load(k.d) - w * (rows.load(k.m.excess) * p + rows.lower(k.m.a, k.p_then_u)) +
+                        w * defect_times(k.m, rows, p);
   const auto s = rows.load(k.s) - alpha * p_plus_u;
   rows.store(k.p_then_u, p_plus_u - p);
-  rows.store(k.x, rows.load(k.x) + alpha * p);
+  const auto x = rows.load(k.x) + alpha * p;
+  rows.store(k.x, x);
   rows.store(k.s, s);
   add_eisenstat_norms(rows, s, w);
+  rows.add(3, square(x / w));
+  rows.add(4, x * x);
 }
 
 template <class T, class Rows>
@@ -53,7 +63,8 @@ GABP_EQUATION void apply(const FlexibleStart<T>& k, Rows& rows) {
 template <class T, class Rows>
 GABP_EQUATION void apply(const FlexibleProduct<T>& k, Rows& rows) {
   const auto z = rows.load(k.z);
-  const auto az = rows.lower(k.m.a, k.z) + rows.load(k.y) / rows.load(k.m.w) - rows.load(k.m.excess) * z;
+  const auto az = rows.lower(k.m.a, k.z) + rows.load(k.y) / rows.load(k.m.w) - rows.load(k.m.excess) * z +
+                  defect_times(k.m, rows, z);
   rows.store(k.az, az);
   rows.add(0, z * rows.load(k.r));
   rows.add(1, z * az);
@@ -69,10 +80,14 @@ GABP_EQUATION void apply(const FlexibleUpdate<T>& k, Rows& rows) {
   const auto r = rows.load(k.r) - alpha * ap;
   rows.store(k.p, p);
   rows.store(k.ap, ap);
-  rows.store(k.x, rows.load(k.x) + alpha * p);
+  const auto x = rows.load(k.x) + alpha * p;
+  const auto w = rows.load(k.w);
+  rows.store(k.x, x);
   rows.store(k.r, r);
   rows.add(0, r * r);
-  rows.add(1, square(r * rows.load(k.w)));
+  rows.add(1, square(r * w));
+  rows.add(2, square(x / w));
+  rows.add(3, x * x);
 }
 
 template <class T, class Rows>

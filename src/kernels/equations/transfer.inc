@@ -39,6 +39,7 @@ GABP_EQUATION RowResidual row_residual(const TrueResidual& k, Index i) {
 template <class Rows>
 GABP_EQUATION void apply(const TrueResidual& k, Rows& rows) {
   const Index i = rows.index();
+  rows.will_stream(k.a);
   const RowResidual row = k.compensated ? row_residual<true>(k, i) : row_residual<false>(k, i);
   const double r = row.sum + row.lost;
   k.r[i] = r;
