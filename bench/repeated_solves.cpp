@@ -49,7 +49,7 @@ Stepper eigen_stepper() {
 }
 
 Stepper gabp_stepper(int expected_solves) {
-  auto solver = std::make_shared<std::optional<Solver>>();
+  auto solver = std::make_shared<std::optional<Solver<>>>();
   return [solver, expected_solves](const Step& step, std::vector<double>& x) {
     if (!*solver) {
       solver->emplace(step.a, Options{.threads = 1, .expected_solves = expected_solves});

@@ -11,9 +11,14 @@
 
 namespace gabp {
 
+/// Solver<>, below, is for a gabp::Matrix. <gabp/eigen.hpp> defines it for Eigen's matrices.
+template <class MatrixType = Matrix, int UpLo = 1>  // 1 is Eigen::Lower.
+class Solver;
+
 /// Sets up once and solves Ax = b for any number of right-hand sides.
 /// One thread uses a Solver at a time; share() gives other threads their own.
-class Solver {
+template <>
+class Solver<Matrix> {
  public:
   explicit Solver(Matrix a, Options options = {});
   Solver(Solver&& other) noexcept;
@@ -53,6 +58,9 @@ class Solver {
   explicit Solver(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;
 };
+
+/// So that `gabp::Solver solver(a);` needs no brackets.
+Solver(Matrix, Options = {})->Solver<Matrix>;
 
 /// Sets up and solves once, from x = 0.
 Result solve(const Matrix& a, std::span<const double> b, std::span<double> x, const Options& options = {});

@@ -35,7 +35,7 @@ void set_known_values(const Matrix& a, Task& task) {
 
 }  // namespace
 
-class Solver::State {
+class Solver<>::State {
  public:
   State(Matrix a, Options options, const Stopwatch& clock)
       : options_(std::move(options)),
@@ -179,24 +179,24 @@ class Solver::State {
   double setup_seconds_ = 0;
 };
 
-Solver::Solver(Matrix a, Options options)
+Solver<>::Solver(Matrix a, Options options)
     : state_(std::make_unique<State>(std::move(a), std::move(options), Stopwatch())) {}
-Solver::Solver(std::unique_ptr<State> state) : state_(std::move(state)) {}
-Solver::Solver(Solver&& other) noexcept = default;
-Solver& Solver::operator=(Solver&& other) noexcept = default;
-Solver::~Solver() = default;
+Solver<>::Solver(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Solver<>::Solver(Solver&& other) noexcept = default;
+Solver<>& Solver<>::operator=(Solver&& other) noexcept = default;
+Solver<>::~Solver() = default;
 
-Result Solver::solve(std::span<const double> b, std::span<double> x) { return state_->solve(b, x, true); }
-Result Solver::solve_from(std::span<const double> b, std::span<double> x) {
+Result Solver<>::solve(std::span<const double> b, std::span<double> x) { return state_->solve(b, x, true); }
+Result Solver<>::solve_from(std::span<const double> b, std::span<double> x) {
   return state_->solve(b, x, false);
 }
-void Solver::precondition(std::span<const double> r, std::span<double> z) { state_->precondition(r, z); }
-void Solver::update(Matrix a) { state_->update(std::move(a)); }
-Solver Solver::share() const { return Solver(std::make_unique<State>(*state_)); }
-Options& Solver::options() { return state_->options(); }
-const Matrix& Solver::matrix() const { return state_->matrix(); }
-std::vector<double> Solver::variances() const { return state_->variances(); }
-std::string Solver::summary() const { return state_->summary(); }
+void Solver<>::precondition(std::span<const double> r, std::span<double> z) { state_->precondition(r, z); }
+void Solver<>::update(Matrix a) { state_->update(std::move(a)); }
+Solver<> Solver<>::share() const { return Solver(std::make_unique<State>(*state_)); }
+Options& Solver<>::options() { return state_->options(); }
+const Matrix& Solver<>::matrix() const { return state_->matrix(); }
+std::vector<double> Solver<>::variances() const { return state_->variances(); }
+std::string Solver<>::summary() const { return state_->summary(); }
 
 Result solve(const Matrix& a, std::span<const double> b, std::span<double> x, const Options& options) {
   return Solver(a, options).solve(b, x);
