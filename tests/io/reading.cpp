@@ -48,27 +48,27 @@ TEST_CASE("one matrix reads alike in every layout") {
   const std::string both = "3 3 7\n3 3 7\n1 2 -2\n2 1 -2\n2 2 9\n3 2 3\n1 1 8\n2 3 3\n";
   const std::string lone_zero = general + "3 3 8\n3 1 0\n" + both.substr(6);
   const std::string long_comment = symmetric + std::string(300'000, '%') + "\n" + lower;
-  for (const std::string& text : {
-           symmetric + lower,
-           symmetric + both,
-           general + both,
-           symmetric + "3 3 5\n1 1 8\n1 2 -2\n2 2 9\n2 3 3\n3 3 7",
-           symmetric + "3 3 5\n1 1 8\n1 2 -2\n2 2 9\n3 2 3\n3 3 7\n",
-           symmetric + "3 3 6\n1 1 8\n1 2 -2\n2 1 -2\n2 2 9\n3 2 3\n3 3 7\n",
-           symmetric + "3 3 7\n1 1 5\n2 1 -1\n2 2 9\n3 2 3\n3 3 7\n2 1 -1\n1 1 3\n",
-           lone_zero,
-           general + "3 3 7\n3 3 7\n1 2 -2\n2 1 -2.0000000000000004\n2 2 9\n3 2 3\n1 1 8\n2 3 3\n",
-           symmetric + "3.0 3.0 5e0\n1.0 1. 8\n2.00e+00 +1 -2\n02 2 9\n0.3D+01 2 3\n3 3 7\n",
-           array + "3 3\n8\n-2\n0\n-2\n9\n3\n0\n3\n7\n",
-           "%%MatrixMarket matrix array double symmetric\n3 3\n8\n-2\n-0\n9\n3\n7\n"s,
-           "%%MATRIXMARKET Matrix\tCOORDINATE   Integer Symmetric  \n" + lower,
-           "\n% made today\n  %% MatrixMarket matrix coordinate float hermitian\n" + lower,
-           "%MatrixMarket matrix coordinate real symmetric % a note\n" + lower,
-           "% Matrix Market export\n" + symmetric + lower,
-           "\xEF\xBB\xBF" + symmetric + "3 3 5\r\n1 1 8\r\n2 1 -2\r2 2 9\r\r\n3 2 3\r\n3 3 7\r",
-           symmetric + "%\n\n # n\n\t3\t3 5 %\n\n1 1 8%x\n%\n 2\t1\t-2 \n2 2 9 # y\n3 2 3\n3 3 7\n\n% end",
-           long_comment,
-       }) {
+  const std::vector<std::string> layouts{
+      symmetric + lower,
+      symmetric + both,
+      general + both,
+      symmetric + "3 3 5\n1 1 8\n1 2 -2\n2 2 9\n2 3 3\n3 3 7",
+      symmetric + "3 3 5\n1 1 8\n1 2 -2\n2 2 9\n3 2 3\n3 3 7\n",
+      symmetric + "3 3 6\n1 1 8\n1 2 -2\n2 1 -2\n2 2 9\n3 2 3\n3 3 7\n",
+      symmetric + "3 3 7\n1 1 5\n2 1 -1\n2 2 9\n3 2 3\n3 3 7\n2 1 -1\n1 1 3\n",
+      lone_zero,
+      general + "3 3 7\n3 3 7\n1 2 -2\n2 1 -2.0000000000000004\n2 2 9\n3 2 3\n1 1 8\n2 3 3\n",
+      symmetric + "3.0 3.0 5e0\n1.0 1. 8\n2.00e+00 +1 -2\n02 2 9\n0.3D+01 2 3\n3 3 7\n",
+      array + "3 3\n8\n-2\n0\n-2\n9\n3\n0\n3\n7\n",
+      "%%MatrixMarket matrix array double symmetric\n3 3\n8\n-2\n-0\n9\n3\n7\n"s,
+      "%%MATRIXMARKET Matrix\tCOORDINATE   Integer Symmetric  \n" + lower,
+      "\n% made today\n  %% MatrixMarket matrix coordinate float hermitian\n" + lower,
+      "%MatrixMarket matrix coordinate real symmetric % a note\n" + lower,
+      "% Matrix Market export\n" + symmetric + lower,
+      "\xEF\xBB\xBF" + symmetric + "3 3 5\r\n1 1 8\r\n2 1 -2\r2 2 9\r\r\n3 2 3\r\n3 3 7\r",
+      symmetric + "%\n\n # n\n\t3\t3 5 %\n\n1 1 8%x\n%\n 2\t1\t-2 \n2 2 9 # y\n3 2 3\n3 3 7\n\n% end",
+      long_comment};
+  for (const std::string& text : layouts) {
     INFO(text.substr(0, 200));
     CHECK(table_of(matrix_from(text)) == Table{{8, -2, 0}, {-2, 9, 3}, {0, 3, 7}});
   }
