@@ -47,9 +47,9 @@ class Planner final : public Supervisor {
   const Problem* problem_;
   Method asked_;
   std::int64_t expected_solves_;
+  bool known_indefinite_ = false;
   Decision decision_;
   std::optional<Decision> proposal_;  ///< Why gives_up ended the attempt.
-  bool known_indefinite_ = false;
 
   std::int64_t solves_ = 0;            ///< With these values.
   std::int64_t solves_with_last_ = 0;  ///< With the values before.

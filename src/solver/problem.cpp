@@ -45,7 +45,7 @@ Problem::Problem(Matrix a, const Options& options, const Problem* same_pattern)
                                                  : std::optional<Facts>({prepared(), options.threads})),
       scale_(prepared_facts().centring_scale()) {
   if (same_pattern == nullptr) return;
-  if (std::abs(std::log2(scale_ / same_pattern->scale_)) < 8) scale_ = same_pattern->scale_;
+  if (std::abs(std::log2(scale_ / same_pattern->scale_)) < 16) scale_ = same_pattern->scale_;
   const std::scoped_lock lock(same_pattern->mutex_);
   tree_ = same_pattern->tree_;
   guessed_size_ = same_pattern->guessed_size_;

@@ -1,0 +1,161 @@
+// One set-up for many solves, new values, and threads.
+#include <atomic>
+#include <cstdlib>
+#include <new>
+#include <numeric>
+#include <thread>
+
+#include "systems.hpp"
+
+namespace {
+std::atomic<std::size_t> allocations{0};
+
+void* counted(std::size_t bytes, std::size_t alignment) {
+  ++allocations;
+  void* block = nullptr;
+  if (posix_memalign(&block, alignment, bytes + 1) != 0) throw std::bad_alloc();
+  return block;
+}
+}  // namespace
+
+void* operator new(std::size_t bytes) { return counted(bytes, alignof(std::max_align_t)); }
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept { return operator new(bytes); }
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  return counted(bytes, static_cast<std::size_t>(alignment));
+}
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, std::size_t /*bytes*/) noexcept { operator delete(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { operator delete(block); }
+void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
+  operator delete(block);
+}
+
+namespace gabp::test {
+namespace {
+
+constexpr std::array reusable{Method::automatic,     Method::gabp_cg, Method::gabp_multilevel,
+                              Method::junction_tree, Method::cg,      Method::minres};
+
+TEST_CASE("a repeated solve allocates nothing and gives the same bits") {
+  for (const Matrix& a :
+       {generate("mesh2d", 7000), generate("power_grid", 7000), generate("mesh2d", 5000).laplacian(0)}) {
+    const std::vector<double> b = times(a, random_b(a));
+    for (const Method method : reusable) {
+      CAPTURE(name(method), a.size());
+      const Options options{.method = method, .threads = 2};
+      const std::size_t at_start = allocations;
+      Solver solver(a, options);
+      REQUIRE(allocations > at_start);
+      std::vector<double> x(b.size());
+      REQUIRE(solver.solve(times(a, random_b(a, 2)), x).success);
+      const std::size_t before = allocations;
+      const Result again = solver.solve(b, x);
+      const std::size_t during = allocations - before;
+      CHECK(during == 0);
+      CHECK(again.setup_seconds == 0);
+      CHECK(x == verified(a, b, options).x);
+    }
+  }
+}
+
+TEST_CASE("new values, a new sign and a new pattern are all taken") {
+  const Device device = GENERATE(from_range(devices()));
+  for (const char* family : {"image2d", "power_grid"}) {
+    const Matrix first = generate(family, 4900);
+    const Matrix other = changed(first, [](Index i, Index j, double value) {
+      return i == j ? 2 * value : value * (1 + (i + j) % 3 / 2.0);
+    });
+    const Matrix negative = changed(first, [](Index, Index, double value) { return -1e40 * value; });
+    for (const Method method : {Method::automatic, Method::gabp_multilevel, Method::junction_tree}) {
+      Solver solver(first,
+                    {.method = method, .device = method == Method::junction_tree ? Device::cpu : device});
+      for (const Matrix& a : {other, first, negative, first.laplacian(0), generate("mesh2d", 900)}) {
+        CAPTURE(family, name(method), a.diagonal()[0]);
+        solver.update(a);
+        const std::vector<double> b = times(a, random_b(a));
+        std::vector<double> x(b.size());
+        CHECK(solver.solve(b, x).success);
+        CHECK(true_residual(a, b, x) <= 1.01e-8);
+      }
+    }
+  }
+}
+
+TEST_CASE("new values keep the regions") {
+  const Matrix a = generate("image2d", 10'000);
+  const Matrix even = changed(a, [](Index i, Index j, double) { return i == j ? 4.0 : -1.0; });
+  Solver solver(a, {.method = Method::gabp_multilevel});
+  const std::string levels = solver.summary();
+  REQUIRE(Solver(even, {.method = Method::gabp_multilevel}).summary() != levels);
+  solver.update(even);
+  CHECK(solver.summary() == levels);
+}
+
+TEST_CASE("repeats move to a factorisation, announced or not, but not while the values keep changing") {
+  const Matrix a = generate("mesh2d", 6000);
+  const std::vector<double> b = random_b(a);
+  std::vector<double> x(b.size());
+  const auto method_after = [&](Solver<> solver, int solves, bool changing) {
+    for (int k = 1; k < solves; ++k) {
+      REQUIRE(solver.solve(b, x).success);
+      if (changing) solver.update(shifted(a, 1e-4 * k));
+    }
+    return solver.solve(b, x).method;
+  };
+  CHECK(method_after(Solver(a), 3, false) == Method::gabp_multilevel);
+  CHECK(method_after(Solver(a, {.expected_solves = 500}), 2, false) == Method::junction_tree);
+  CHECK(method_after(Solver(a), 30, false) == Method::junction_tree);
+  CHECK(method_after(Solver(a), 30, true) == Method::gabp_multilevel);
+}
+
+TEST_CASE("threads solve at once with one set-up, also when they change course") {
+  const Device device = GENERATE(from_range(devices()));
+  for (const Matrix& a : {generate("mesh2d", 7000), shifted(beam(2000), 1e-6)}) {
+    const Options options{.device = device, .threads = 1};
+    const Solver shared(a, options);
+    std::vector<std::vector<double>> x(3, std::vector<double>(a.size()));
+    {
+      std::vector<std::jthread> threads;
+      threads.reserve(x.size());
+      for (unsigned k = 0; k < x.size(); ++k)
+        threads.emplace_back([&, k] { (void)shared.share().solve(random_b(a, k), x[k]); });
+    }
+    for (unsigned k = 0; k < x.size(); ++k) CHECK(x[k] == verified(a, random_b(a, k), options).x);
+  }
+}
+
+TEST_CASE("the preconditioner is linear, symmetric and positive") {
+  const auto dot = [](const auto& u, const auto& v) {
+    return std::inner_product(u.begin(), u.end(), v.begin(), 0.0);
+  };
+  for (const Matrix& a :
+       {generate("mesh2d", 7000), generate("power_grid", 7000), generate("elasticity3d", 7000)}) {
+    for (const Method method :
+         {Method::automatic, Method::gabp_cg, Method::gabp_multilevel, Method::junction_tree}) {
+      CAPTURE(name(method), a.size());
+      Solver solver(a, {.method = method});
+      const auto apply = [&](std::vector<double> r) {
+        solver.precondition(r, r);
+        return r;
+      };
+      const std::vector<double> u = random_b(a, 1);
+      const std::vector<double> v = random_b(a, 2);
+      std::vector<double> sum(u.size());
+      std::vector<double> sum_of_images = apply(v);
+      const std::vector<double> image = apply(u);
+      for (std::size_t i = 0; i < u.size(); ++i) {
+        sum[i] = 3 * u[i] + v[i];
+        sum_of_images[i] += 3 * image[i];
+      }
+      CHECK(relative_error(apply(sum), sum_of_images) < 1e-9);
+      CHECK(dot(v, image) == Approx(dot(u, apply(v))).epsilon(1e-7));
+      CHECK(dot(u, image) > 0);
+    }
+  }
+  std::vector<double> r(100, 1);
+  CHECK_THROWS_AS(Solver(generate("poisson2d", 100), {.method = Method::jacobi}).precondition(r, r),
+                  InputError);
+}
+
+}  // namespace
+}  // namespace gabp::test
