@@ -3,173 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
+#include <condition_variable>
+#include <mutex>
 
-#include "io/numbers.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp::io {
 namespace {
 
 /// Fits in a core's second-level cache, with the entries made from it.
-constexpr std::size_t bytes_per_thread = std::size_t{1} << 18;
-constexpr int most_parsing_threads = 32;
-
-/// What one thread found in its lines, which it counts from 1. Aligned so that threads share no cache line.
-struct alignas(128) Part {
-  std::vector<Entry> entries;
-  LineMap map;
-  std::int64_t lines = 0;
-  std::string fault;  ///< What is wrong with the last line, if anything.
-};
-
-/// Plain indices and C's decimal numbers are read in place; other spellings take the *_slowly functions.
-/// The text ends with a line end, which stops every scan.
-class LineParser {
- public:
-  LineParser(const Header& header, std::string_view text)
-      : header_(header), p_(text.data()), end_(text.data() + text.size()) {}
-
-  /// Throws InputError, with the cause alone, at a faulty line.
-  void parse_into(Part& part) {
-    for (; p_ < end_; p_ = after_line(p_, end_)) {
-      ++part.lines;
-      if (at_line_end()) continue;
-      part.map.add(std::ssize(part.entries), part.lines);
-      if (header_.is_array) {
-        array_line(part);
-      } else {
-        coordinate_line(part);
-      }
-    }
-  }
-
- private:
-  static bool ends_word(char c) { return is_line_end(c) || is_blank(c) || is_comment_mark(c); }
-
-  bool at_line_end() {
-    while (is_blank(*p_)) ++p_;
-    return is_line_end(*p_) || is_comment_mark(*p_);
-  }
-
-  void coordinate_line(Part& part) {
-    const Index row = index("row", header_.rows);
-    const Index column = header_.is_vector ? 0 : index("column", header_.columns);
-    const double entry = header_.is_pattern ? 1.0 : value();
-    if (!at_line_end()) refuse_extra_word();
-    // Stored field by field: copying a whole Entry would wait for these narrower stores.
-    Entry& stored = part.entries.emplace_back();
-    stored.row = row;
-    stored.column = column;
-    stored.value = entry;
-  }
-
-  void array_line(Part& part) {
-    part.entries.emplace_back().value = value();
-    while (!at_line_end()) {
-      // Values side by side may be rows of a table, whereas the format goes by columns.
-      if (header_.rows > 1 && header_.columns > 1) refuse_extra_word();
-      part.map.add(std::ssize(part.entries), part.lines);
-      part.entries.emplace_back().value = value();
-    }
-  }
-
-  Index index(const char* what, Index size) {
-    constexpr std::ptrdiff_t most_digits = 18;
-    while (is_blank(*p_)) ++p_;
-    const char* stop = p_;
-    std::uint64_t number = 0;
-    for (; is_digit(*stop); ++stop) number = 10 * number + (*stop - '0');
-    if (!ends_word(*stop) || stop - p_ > most_digits || number - 1 >= static_cast<std::uint64_t>(size)) {
-      return index_slowly(what, size);
-    }
-    p_ = stop;
-    return static_cast<Index>(number - 1);
-  }
-
-  double value() {
-    while (is_blank(*p_)) ++p_;
-    double number = 0;
-    const auto [stop, error] = std::from_chars(p_, end_, number);
-    if (error != std::errc{} || !(is_line_end(*stop) || is_blank(*stop)) || !std::isfinite(number)) {
-      return value_slowly();
-    }
-    p_ = stop;
-    return number;
-  }
-
-  std::string_view word() {
-    if (at_line_end()) {
-      throw InputError(
-          fmt::format("the line has too few numbers, as if truncated; each must be '{}'", form()));
-    }
-    const char* const begin = p_;
-    while (!ends_word(*p_) || (*p_ == '#' && p_[-1] == '.')) ++p_;  // Windows prints infinity as 1.#INF.
-    const bool awaits_exponent = std::string_view("DdEe").find(p_[-1]) != std::string_view::npos;
-    if (awaits_exponent && *p_ == ' ' && is_digit(p_[1])) p_ = std::find_if(p_ + 1, end_, ends_word);
-    return {begin, p_};
-  }
-
-  [[gnu::noinline]] Index index_slowly(const char* what, Index size) {
-    const std::string_view text = word();
-    const std::optional<std::int64_t> number = parse_whole_number(text);
-    if (number && *number >= 1 && *number <= size) return static_cast<Index>(*number - 1);
-    if (!parse_number(text)) throw InputError(explain_bad_number(text));
-    if (!number) {
-      throw InputError(fmt::format("{} index {} is not a whole number; each line must be '{}'", what,
-                                   quote(text), form()));
-    }
-    if (*number == 0) {
-      throw InputError(fmt::format(
-          "{} index 0: the file seems zero-based, but indices start at 1; add 1 to every index", what));
-    }
-    throw InputError(
-        fmt::format("{} index {} is outside the range 1 to {} that the size line declares; "
-                    "correct the index or the size line",
-                    what, quote(text), size));
-  }
-
-  [[gnu::noinline]] double value_slowly() {
-    const std::string_view text = word();
-    const std::optional<double> number = parse_number(text);
-    if (!number || !std::isfinite(*number)) throw InputError(explain_bad_number(text));
-    return *number;
-  }
-
-  [[noreturn]] void refuse_extra_word() {
-    throw InputError(
-        fmt::format("{} is one word too many: with this banner each line must be '{}'; correct the "
-                    "line or the banner",
-                    quote(word()), form()));
-  }
-
-  [[nodiscard]] std::string form() const {
-    if (header_.is_array) return "value";
-    return fmt::format("row{}{}", header_.is_vector ? "" : " column", header_.is_pattern ? "" : " value");
-  }
-
-  Header header_;
-  const char* p_;
-  const char* end_;
-};
-
-/// Parses part `k` of `count` near-equal runs of the block's lines.
-void parse_part(const Header& header, std::string_view block, int k, int count, Part& part) {
-  const char* const end = block.data() + block.size();
-  const auto boundary = [&](int at) {
-    if (at == 0 || at == count) return at == 0 ? block.data() : end;
-    return after_line(block.data() + block.size() * at / count, end);
-  };
-  part.entries.clear();
-  part.map.clear();
-  part.lines = 0;
-  try {
-    LineParser(header, {boundary(k), boundary(k + 1)}).parse_into(part);
-  } catch (const InputError& error) {
-    part.fault = error.what();
-  }
-}
+constexpr std::size_t block_bytes = std::size_t{1} << 18;
+/// More would only wait for their turn to read.
+constexpr int most_threads = 8;
 
 /// Gives an array's values their places: down each column, from the diagonal if it is symmetric.
 void place_in_array(const Header& header, std::span<Entry> entries, Entry& next) {
@@ -182,51 +27,92 @@ void place_in_array(const Header& header, std::span<Entry> entries, Entry& next)
   }
 }
 
-}  // namespace
+/// Each thread reads a block, parses it, and hands it on in turn. Only parsing happens outside the lock, so
+/// one thread decompresses while the others parse.
+class Pipeline {
+ public:
+  Pipeline(Text& text, const Header& header, const EntryReceiver& receive)
+      : text_(&text), header_(header), receive_(&receive) {}
 
-void LineMap::append(const LineMap& part, std::int64_t first_entry, std::int64_t first_line) {
-  for (const Mark& mark : part.marks_) add(first_entry + mark.entry, first_line + mark.entry + mark.offset);
-}
-
-std::int64_t LineMap::line_of(std::int64_t entry) const {
-  const auto is_reached = [entry](const Mark& mark) { return mark.entry <= entry; };
-  return entry + std::prev(std::partition_point(marks_.begin(), marks_.end(), is_reached))->offset;
-}
-
-LineMap read_entries(Text& text, const Header& header, int threads,
-                     const std::function<void(std::span<const Entry>)>& receive) {
-  std::vector<Part> parts(std::min(threads_for(header.entries, threads), most_parsing_threads));
-  const auto count = static_cast<int>(parts.size());
-  LineMap map;
-  std::int64_t found = 0;
-  Entry next_place{};
-  for (std::string_view block; !(block = text.next_block(count * bytes_per_thread)).empty();) {
-    for_each_part(count, [&](int k) { parse_part(header, block, k, count, parts[k]); });
-    for (Part& part : parts) {
-      map.append(part.map, found, text.line());
-      found += std::ssize(part.entries);
-      if (found > header.entries) {
-        refuse_at(text.stream().name(), map.line_of(header.entries),
-                  fmt::format("there are more entries than the {} that the size line declares; correct the "
-                              "size line or the banner, or remove the extra entries",
-                              header.entries));
-      }
-      text.count(part.lines, std::ssize(part.entries));
-      if (!part.fault.empty()) text.refuse(part.fault);
-      if (header.is_array) {
-        place_in_array(header, part.entries, next_place);
-        text.stream().allow(std::ssize(part.entries) * bytes_per_number);
-      }
-      receive(part.entries);
+  void work() {
+    std::unique_lock lock(mutex_);
+    try {
+      take_blocks(lock);
+    } catch (...) {
+      if (!lock.owns_lock()) lock.lock();
+      has_failed_ = true;
+      turn_.notify_all();
+      throw;
     }
   }
-  if (found < header.entries) {
-    text.refuse(
-        fmt::format("the file ends after {} entries, but the size line declares {}; if it is truncated, "
-                    "copy it again, and otherwise correct the size line",
-                    found, header.entries));
+
+  LineMap finish() {
+    text_->require_within_limits();
+    if (found_ == header_.entries) return std::move(map_);
+    text_->refuse(
+        fmt::format("the file ends after {} entries, but the size line declares {}; if it is "
+                    "truncated, copy it again, and otherwise correct the size line",
+                    found_, header_.entries));
   }
-  return map;
+
+ private:
+  void take_blocks(std::unique_lock<std::mutex>& lock) {
+    Vector<char> storage;
+    ParsedLines part;
+    while (!has_failed_) {
+      const std::string_view block = text_->next_block(block_bytes, storage);
+      if (block.empty()) return;
+      const std::int64_t ticket = blocks_read_++;
+      lock.unlock();
+      parse_lines(header_, block, part);
+      lock.lock();
+      turn_.wait(lock, [&] { return has_failed_ || blocks_done_ == ticket; });
+      if (has_failed_) return;
+      hand_on(part);
+      ++blocks_done_;
+      turn_.notify_all();
+    }
+  }
+
+  void hand_on(ParsedLines& part) {
+    const std::int64_t count = std::ssize(part.entries);
+    map_.append(part.map, found_, text_->line());
+    found_ += count;
+    if (found_ > header_.entries) {
+      refuse_at(text_->stream().name(), map_.line_of(header_.entries),
+                fmt::format("there are more entries than the {} that the size line declares; correct the "
+                            "size line or the banner, or remove the extra entries",
+                            header_.entries));
+    }
+    text_->count(part.lines, count);
+    if (!part.fault.empty()) text_->refuse(part.fault);
+    if (header_.is_array) {
+      place_in_array(header_, part.entries, next_place_);
+      text_->stream().allow(count * bytes_per_number);
+    }
+    (*receive_)(part.entries);
+  }
+
+  Text* text_;
+  Header header_;
+  const EntryReceiver* receive_;
+  LineMap map_;
+  std::int64_t found_ = 0;
+  Entry next_place_{};
+
+  std::mutex mutex_;
+  std::condition_variable turn_;
+  std::int64_t blocks_read_ = 0;
+  std::int64_t blocks_done_ = 0;
+  bool has_failed_ = false;
+};
+
+}  // namespace
+
+LineMap read_entries(Text& text, const Header& header, int threads, const EntryReceiver& receive) {
+  Pipeline pipeline(text, header, receive);
+  for_each_part(std::min(threads_for(header.entries, threads), most_threads), [&](int) { pipeline.work(); });
+  return pipeline.finish();
 }
 
 }  // namespace gabp::io

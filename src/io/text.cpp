@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "gabp/error.hpp"
 
@@ -80,6 +81,7 @@ Text::Text(InputStream& stream, std::int64_t line_limit) : stream_(&stream), lin
 
 std::optional<std::string_view> Text::next_line() {
   if (taken_ == whole_) refill(line_block);
+  require_within_limits();
   if (taken_ == whole_) return std::nullopt;
   const char* const begin = buffer_.data() + taken_;
   const char* const limit = buffer_.data() + whole_;
@@ -94,11 +96,24 @@ void Text::put_back(std::string_view line) {
   --line_;
 }
 
-std::string_view Text::next_block(std::size_t bytes) {
-  if (taken_ == whole_) refill(bytes);
-  const std::string_view block(buffer_.data() + taken_, whole_ - taken_);
-  taken_ = whole_;
-  return block;
+std::string_view Text::next_block(std::size_t bytes, Vector<char>& storage) {
+  move_rest_to(storage);
+  if (whole_ == 0) refill(bytes);
+  const std::size_t length = taken_ = whole_;
+  move_rest_to(storage);
+  return {storage.data(), length};
+}
+
+/// Copies what is not yet taken into `other`, and exchanges that with the buffer.
+void Text::move_rest_to(Vector<char>& other) {
+  other.assign(buffer_.begin() + static_cast<std::ptrdiff_t>(taken_), buffer_.end());
+  buffer_.swap(other);
+  text_left_ -= static_cast<std::int64_t>(taken_);
+  whole_ -= std::exchange(taken_, 0);
+}
+
+void Text::require_within_limits() const {
+  if (!broken_limit_.empty()) refuse_at(stream_->name(), line_ + 1, broken_limit_);
 }
 
 void Text::count(std::int64_t lines, std::int64_t entries) {
@@ -119,12 +134,13 @@ void Text::read_up_to(std::size_t bytes) {
 
 void Text::refill(std::size_t bytes) {
   text_left_ -= static_cast<std::int64_t>(taken_);
-  if (text_left_ < 0) {
-    refuse(fmt::format("over {} MiB of comments and blank space is more than the limit; remove them",
-                       free_text / mebibyte));
-  }
   buffer_.erase(buffer_.begin(), buffer_.begin() + static_cast<std::ptrdiff_t>(taken_));
-  taken_ = 0;
+  taken_ = whole_ = 0;
+  if (text_left_ < 0) {
+    broken_limit_ = fmt::format("over {} MiB of comments and blank space is more than the limit; remove them",
+                                free_text / mebibyte);
+  }
+  if (!broken_limit_.empty()) return;
   for (;; bytes = std::min<std::size_t>(2 * buffer_.size(), line_limit_ + 2)) {
     read_up_to(bytes);
     if (at_end_) break;
@@ -133,10 +149,10 @@ void Text::refill(std::size_t bytes) {
     whole_ = buffer_.rend() - std::find_if(last, buffer_.rend(), is_line_end);
     if (whole_ > 0) return;
     if (std::ssize(buffer_) > line_limit_ + 1) {
-      refuse_at(
-          stream_->name(), line_ + 1,
+      broken_limit_ =
           fmt::format("the line is longer than the limit of {} MiB; put each entry on a line of its own",
-                      line_limit_ / mebibyte));
+                      line_limit_ / mebibyte);
+      return;
     }
   }
   if (!buffer_.empty() && !is_line_end(buffer_.back())) buffer_.push_back('\n');

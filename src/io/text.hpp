@@ -44,8 +44,11 @@ class Text {
   /// Steps back over the line that next_line() has just returned.
   void put_back(std::string_view line);
 
-  /// The next whole lines, about `bytes` of them, with the last one's end. Empty at the end of the text.
-  std::string_view next_block(std::size_t bytes);
+  /// The next whole lines, about `bytes` of them, with the last one's end. They are read into `storage`, so
+  /// that a thread parses what is in its own cache. Empty at the end of the text, or where it breaks a limit.
+  std::string_view next_block(std::size_t bytes, Vector<char>& storage);
+  /// Refuses text that broke a limit. Call it once the lines of all blocks are counted.
+  void require_within_limits() const;
   /// Records what the caller found in the text it took: lines in blocks, and entries anywhere.
   void count(std::int64_t lines, std::int64_t entries);
 
@@ -57,6 +60,7 @@ class Text {
  private:
   void refill(std::size_t bytes);
   void read_up_to(std::size_t bytes);
+  void move_rest_to(Vector<char>& other);
 
   InputStream* stream_;
   std::int64_t line_limit_;
@@ -64,6 +68,7 @@ class Text {
   std::size_t taken_ = 0;  ///< buffer_[taken_, whole_) is whole lines not yet given out.
   std::size_t whole_ = 0;
   bool at_end_ = false;
+  std::string broken_limit_;
   std::int64_t line_ = 0;
   std::int64_t text_left_ = free_text;  ///< Falls with each byte and rises with each entry.
 };

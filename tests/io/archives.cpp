@@ -70,6 +70,17 @@ TEST_CASE("compressed files are known by their content, and refused when cut sho
   }
 }
 
+TEST_CASE("a long compressed file that is cut short stops every thread") {
+  const std::string bytes = pack("raw", "gzip", {{"a", "1 1 1\n2 1 1\n", 200'000, banner + "2 2 400000\n"}});
+  const Scratch scratch;
+  CHECK(table_of(read_matrix(scratch.write("a", bytes), {.threads = 4})) == Table{{2e5, 2e5}, {2e5, 0}});
+  // zlib misses a cut that falls exactly between two reads, and then the count of entries finds it.
+  for (const std::size_t kept : {bytes.size() / 3, bytes.size() / 2}) {
+    const std::string cut = scratch.write("a", bytes.substr(0, kept));
+    CHECK_MENTIONS(refusal([&] { return read_matrix(cut, {.threads = 4}); }), "truncated");
+  }
+}
+
 TEST_CASE("a changed digit inside gzip data is caught by its checksum") {
   for (const char* format : {"raw", "ustar"}) {
     std::string bytes = pack(format, "gzip", {{"a/a.mtx", matrix_text}}, "gzip:compression-level=0");

@@ -182,6 +182,11 @@ TEST_CASE("lines are counted across blocks and threads") {
       CHECK(right == size);
       CHECK_MENTIONS(refusal([&] { return matrix_from(text + "1 1 x", {.threads = threads}); }),
                      "line 100101:");
+      const std::string endless = text + std::string(17 << 20, '1');
+      CHECK_MENTIONS(refusal([&] { return matrix_from(endless, {.threads = threads}); }),
+                     "line 100101: the line is longer");
+      const std::string early_fault = std::string(text).replace(text.find("50001 "), 1, "x");
+      CHECK_MENTIONS(refusal([&] { return matrix_from(early_fault, {.threads = threads}); }), "line 50053:");
     }
   }
 }
