@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(gabp_cli generate.cpp input.cpp main.cpp output.cpp progress.cpp solve.cpp
+add_executable(gabp_cli advice.cpp check.cpp generate.cpp input.cpp main.cpp output.cpp progress.cpp solve.cpp
                         solve_report.cpp)
 gabp_target_settings(gabp_cli)
 set_target_properties(gabp_cli PROPERTIES OUTPUT_NAME gabp RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

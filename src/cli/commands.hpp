@@ -24,6 +24,14 @@ struct SolveArguments {
 };
 ExitStatus run(const SolveArguments& arguments);
 
+struct CheckArguments {
+  InputArguments input;  ///< Only the matrix is read.
+  std::optional<double> tolerance;
+  int threads = 0;
+  bool json = false;
+};
+ExitStatus run(const CheckArguments& arguments);
+
 struct GenerateArguments {
   std::string family;
   std::int64_t size = default_family_size;

@@ -73,13 +73,17 @@ std::string listing(std::string title, std::span<const Info> items) {
   return title;
 }
 
-void add_input(CLI::App& app, InputArguments& input) {
+void add_matrix(CLI::App& app, InputArguments& input) {
   add_text(app, "A", "FILE", "Matrix Market file or collection archive; - is standard input", input.matrix)
       ->required();
-  add_text(app, "--rhs", "B|ones|random", "Right-hand sides [the archive's own, or else random]", input.rhs);
-  add_count(app, "--seed", "Seed of the random right-hand side [1]", std::int64_t{0}, input.seed);
   add_real(app, "--laplacian", "SHIFT", "Read A as a graph, and use its Laplacian plus SHIFT I",
            input.laplacian);
+}
+
+void add_input(CLI::App& app, InputArguments& input) {
+  add_matrix(app, input);
+  add_text(app, "--rhs", "B|ones|random", "Right-hand sides [the archive's own, or else random]", input.rhs);
+  add_count(app, "--seed", "Seed of the random right-hand side [1]", std::int64_t{0}, input.seed);
 }
 
 void add_solver_options(CLI::App& app, Options& options) {
@@ -116,6 +120,15 @@ CLI::App* add_command(CLI::App& program, SolveArguments& arguments) {
   return app.footer(listing("Methods:", methods()));
 }
 
+CLI::App* add_command(CLI::App& program, CheckArguments& arguments) {
+  CLI::App& app = *program.add_subcommand("check", "Tell whether the message schedules will converge");
+  add_matrix(app, arguments.input);
+  add_real(app, "--tol", "T", "The residual that the predicted sweeps are for [1e-8]", arguments.tolerance);
+  add_count(app, "--threads", "Use at most this many threads [all]", 1, arguments.threads);
+  app.add_flag("--json", arguments.json, "Print one JSON object");
+  return &app;
+}
+
 CLI::App* add_command(CLI::App& program, GenerateArguments& arguments) {
   CLI::App& app = *program.add_subcommand("generate", "Write a test matrix");
   add_text(app, "FAMILY", "NAME", "One of those below", arguments.family)->required();
@@ -150,7 +163,7 @@ int main(int argc, char** argv) {
   using namespace gabp::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
   try {
-    const int status = run_one_of(argc, argv, SolveArguments{}, GenerateArguments{});
+    const int status = run_one_of(argc, argv, SolveArguments{}, CheckArguments{}, GenerateArguments{});
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     note("cannot write to standard output; free some space or redirect it elsewhere");
   } catch (const std::bad_alloc&) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "cli/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -148,7 +149,11 @@ ExitStatus run(const SolveArguments& arguments) {
       io::is_standard_output(arguments.output) || io::is_standard_output(arguments.variances);
   const std::string summary = arguments.json ? as_json(problem, report) : as_text(arguments, problem, report);
   std::fputs(summary.c_str(), is_taken ? stderr : stdout);
-  return result.success ? exit_done : exit_not_solved;
+  if (result.success) return exit_done;
+  std::fflush(stdout);  // Finding the cause may take seconds.
+  if (const std::string advice = advice_after(result, problem.a, arguments.options); !advice.empty())
+    note(advice);
+  return exit_not_solved;
 }
 
 }  // namespace gabp::cli

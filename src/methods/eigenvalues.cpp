@@ -60,6 +60,8 @@ struct Power {
   }
 };
 
+constexpr int products_per_restart = basis_size * Power::exponent;
+
 /// The Rayleigh quotient, if `vector` is an eigenvector. Spectra can report false ones on low-rank operators.
 std::optional<std::complex<double>> checked_eigenvalue(const LinearOperator& map,
                                                        const Eigen::VectorXcd& vector) {
@@ -78,9 +80,18 @@ std::optional<std::complex<double>> checked_eigenvalue(const LinearOperator& map
   return std::nullopt;
 }
 
+/// An outlier converges long before the values in a ring behind it, and is enough.
+class Arnoldi : public Spectra::GenEigsSolver<Power> {
+ public:
+  using GenEigsSolver::GenEigsSolver;
+  [[nodiscard]] bool found_largest() const {
+    return eigenvalues().size() > 0 && eigenvalues()[0] == m_ritz_val[0];
+  }
+};
+
 OuterEigenvalues arnoldi(const LinearOperator& map, std::int64_t restarts) {
   Power power{map, VectorXd(map.size)};
-  Spectra::GenEigsSolver<Power> solver(power, wanted_values, basis_size);
+  Arnoldi solver(power, wanted_values, basis_size);
   solver.init();
   solver.compute(Spectra::SortRule::LargestMagn, restarts, 1e-9);
   const Eigen::MatrixXcd vectors = solver.eigenvectors();
@@ -88,7 +99,7 @@ OuterEigenvalues arnoldi(const LinearOperator& map, std::int64_t restarts) {
   for (Eigen::Index k = 0; k < vectors.cols(); ++k) {
     const auto value = checked_eigenvalue(map, vectors.col(k));
     if (value) found.values.push_back(*value);
-    if (k == 0) found.has_largest = value && solver.info() == Spectra::CompInfo::Successful;
+    if (k == 0) found.has_largest = value && solver.found_largest();
   }
   return found;
 }
@@ -139,6 +150,10 @@ Eigenvalues modes_of_sequence(const std::vector<std::vector<double>>& sequence) 
   return dense_eigenvalues(hessenberg);
 }
 
+bool can_find_eigenvalues(Index size, std::int64_t products) {
+  return size <= largest_dense || products >= 3 * products_per_restart;
+}
+
 OuterEigenvalues outer_eigenvalues(const LinearOperator& map, std::int64_t products) {
   if (map.size == 0) return {{}, true, true};
   if (map.size <= largest_dense) {
@@ -146,10 +161,9 @@ OuterEigenvalues outer_eigenvalues(const LinearOperator& map, std::int64_t produ
     const bool found = !values.empty();
     return {std::move(values), found, found};
   }
-  const std::int64_t restarts = products / (basis_size * Power::exponent) - 1;
-  if (restarts < 1) return {};
+  if (!can_find_eigenvalues(map.size, products)) return {};
   try {
-    return arnoldi(map, restarts);
+    return arnoldi(map, products / products_per_restart - 1);
   } catch (const std::invalid_argument&) {  // Spectra's word for a start that the operator annihilates,
     return {};
   } catch (const std::runtime_error&) {  // and for a QR iteration that fails.

@@ -35,6 +35,8 @@ struct OuterEigenvalues {
   bool has_all = false;
 };
 
+/// Whether outer_eigenvalues would try at all.
+bool can_find_eigenvalues(Index size, std::int64_t products);
 /// All eigenvalues of a small operator; otherwise the few largest that about `products` applications find.
 OuterEigenvalues outer_eigenvalues(const LinearOperator& map, std::int64_t products);
 

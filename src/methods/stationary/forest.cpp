@@ -5,7 +5,6 @@
 //
 // which is the downward message with nothing subtracted.
 #include <algorithm>
-#include <ranges>
 
 #include "graph/traversal.hpp"
 #include "methods/stationary/host.hpp"
@@ -18,7 +17,8 @@ class ForestRoute final : public HostRoute {
  public:
   explicit ForestRoute(const Csr& matrix)
       : HostRoute(matrix), forest(a), precision(a.diagonal, a.diagonal + a.size), gain(a.size, 0.0) {
-    for (const Index i : std::views::reverse(forest.order)) {
+    for (Index at = a.size - 1; at >= 0; --at) {
+      const Index i = forest.order[at];
       if (!is_pivot(precision[i])) failure = Status::zero_pivot;
       if (forest.parent[i] == Traversal::root) continue;
       gain[i] = -forest.coupling[i] / precision[i];
@@ -50,7 +50,8 @@ class ForestIteration final : public HostIteration {
     if (route_.failure) return {.iterations = 0, .failure = route_.failure};
     const Traversal& forest = route_.forest;
     std::ranges::copy(b, mean.begin());
-    for (const Index i : std::views::reverse(forest.order)) {
+    for (Index at = a.size - 1; at >= 0; --at) {
+      const Index i = forest.order[at];
       if (forest.parent[i] != Traversal::root) mean[forest.parent[i]] += route_.gain[i] * mean[i];
     }
     for (const Index i : forest.order) {

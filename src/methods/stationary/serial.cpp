@@ -81,8 +81,9 @@ std::unique_ptr<SweepIteration> serial_iteration(const SweptMatrix& a, double re
 }
 
 /// With s the largest Σ_j A_ij² / |A_ii A_jj|, any c ≥ max(1, 4s) keeps every q_ij above A_ii / 2, by
-/// induction, so the precisions settle.
+/// induction, so the precisions settle. A dominant matrix needs no repair.
 double choose_reweighting(const Csr& a) {
+  if (Facts(a, 1).undominated_rows == 0) return 1;
   double largest = 0;
   for (Index i = 0; i < a.size; ++i) {
     double sum = 0;

@@ -86,7 +86,7 @@ void SweepIteration::settle_if_kept() {
   if (!freezing_.kept) return;
   b_.zero();
   restart();
-  for (int done = 0; done < most_sweeps && !frozen_ && !broken_; ++done) {
+  for (int done = 0; done < most_sweeps && !frozen_ && !broken_ && sums_.unstable == 0; ++done) {
     advance();
     freeze_if_settled();
   }

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "gabp/check.hpp"
+
+namespace gabp {
+
+Structure structure_of(const Matrix& matrix);
+
+}  // namespace gabp
