@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <type_traits>
 
 #include "gabp/error.hpp"
 
@@ -24,15 +25,21 @@ struct Entry {
 /// their own magnitudes.
 inline constexpr double default_symmetry_tolerance = 1e-12;
 
+/// Whether Scalar is float or std::complex<float>.
+template <class Scalar>
+concept SinglePrecision = std::is_same_v<Scalar, float> || std::is_same_v<typename Scalar::value_type, float>;
+
 /// A caller's compressed sparse rows. Columns may be unsorted, and duplicates are summed.
-template <class I>
+/// I is std::int32_t or std::int64_t. Scalar is float, double, or std::complex of either.
+template <class I, class Scalar = double>
 struct CsrView {
   std::span<const I> row_start;        ///< One more than there are rows.
   std::span<const I> column;           ///< The column of each entry.
-  std::span<const double> value;       ///< The value of each entry.
+  std::span<const Scalar> value;       ///< The value of each entry.
   Triangle triangle = Triangle::both;  ///< The part to read.
   int base = 0;                        ///< The number of the first row, column and entry: 0 or 1.
-  double symmetry_tolerance = default_symmetry_tolerance;  ///< Raise it for values computed in float.
+  double symmetry_tolerance = SinglePrecision<Scalar> ? 1e-6 : default_symmetry_tolerance;
+  bool by_columns = false;  ///< The arrays are compressed columns instead: column starts and row numbers.
 };
 
 /// A sparse symmetric matrix, held as its diagonal and the sorted rows of its off-diagonal entries.
@@ -43,9 +50,9 @@ class Matrix {
   Matrix();
 
   /// These copy and check their input, and throw InputError unless it is finite and symmetric to rounding.
-  /// Explicit zeros stay in the pattern.
-  static Matrix from_csr(const CsrView<std::int32_t>& rows);
-  static Matrix from_csr(const CsrView<std::int64_t>& rows);
+  /// Explicit zeros stay in the pattern. Complex input must be Hermitian: see is_complex().
+  template <class I, class Scalar>
+  static Matrix from_csr(const CsrView<I, Scalar>& rows);
   static Matrix from_entries(Index size, std::span<const Entry> entries, Triangle triangle = Triangle::both);
 
   [[nodiscard]] Index size() const;
@@ -70,6 +77,12 @@ class Matrix {
 
   /// The Laplacian of this matrix's graph, with weights |A_ij| and the diagonal ignored, plus shift·I.
   [[nodiscard]] Matrix laplacian(double shift) const;
+
+  /// Whether this is the real form of a Hermitian matrix of half the size, in which each entry a + ib is the
+  /// block [a −b; b a]. Its vectors hold real and imaginary parts in turn, as an array of std::complex does.
+  [[nodiscard]] bool is_complex() const;
+  /// The same matrix in that form, for complex right-hand sides.
+  [[nodiscard]] Matrix as_complex() const;
 
   /// The library's own way in and out.
   struct Storage;

@@ -37,10 +37,11 @@ struct OwnedCsr {
 struct Matrix::Storage {
   OwnedCsr symmetric;
   std::vector<Entry> known_value_entries;
+  bool is_complex = false;
 };
 
 /// Takes rows that are already sorted, finite and symmetric, without checking them.
-Matrix matrix_of(OwnedCsr symmetric, std::vector<Entry> known_value_entries = {});
+Matrix matrix_of(OwnedCsr symmetric, std::vector<Entry> known_value_entries = {}, bool is_complex = false);
 
 /// The symmetric part of `a`, valid while `a` or a copy of it lives.
 inline Csr csr_of(const Matrix& a) { return a.storage().symmetric.view(); }

@@ -8,9 +8,9 @@
 
 namespace gabp {
 
-Matrix matrix_of(OwnedCsr symmetric, std::vector<Entry> known_value_entries) {
+Matrix matrix_of(OwnedCsr symmetric, std::vector<Entry> known_value_entries, bool is_complex) {
   return Matrix(std::make_shared<Matrix::Storage>(
-      Matrix::Storage{std::move(symmetric), std::move(known_value_entries)}));
+      Matrix::Storage{std::move(symmetric), std::move(known_value_entries), is_complex}));
 }
 
 Matrix::Matrix() : storage_(std::make_shared<Storage>()) {}
@@ -48,6 +48,7 @@ bool Matrix::same_pattern(const Matrix& other) const {
 
 Matrix Matrix::laplacian(double shift) const {
   if (!std::isfinite(shift)) throw InputError(fmt::format("the shift is {}; it must be finite", shift));
+  if (is_complex()) throw InputError("the weights of a graph must be real, and this matrix is complex");
   if (!known_value_entries().empty()) {
     throw InputError("the graph is not symmetric: some edges have one direction only; store both directions");
   }

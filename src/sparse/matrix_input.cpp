@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "sparse/assembly.hpp"
+#include "sparse/real_form.hpp"
 #include "sparse/symmetry.hpp"
 
 namespace gabp {
@@ -32,8 +33,8 @@ Matrix make_symmetric(OwnedCsr rows, const SymmetryRule& rule) {
 }
 
 /// Checks everything but the entries, and returns the number of rows.
-template <class I>
-Index checked_size(const CsrView<I>& a) {
+template <class I, class Scalar>
+Index checked_size(const CsrView<I, Scalar>& a) {
   if (a.base != 0 && a.base != 1) throw InputError(fmt::format("the index base is {}; use 0 or 1", a.base));
   if (!(a.symmetry_tolerance >= 0)) throw InputError("the symmetry tolerance must not be negative");
   if (a.row_start.empty()) throw InputError("the row starts are empty; give one more than there are rows");
@@ -56,9 +57,19 @@ Index checked_size(const CsrView<I>& a) {
   return size;
 }
 
+OwnedCsr transposed(const OwnedCsr& rows) {
+  const Csr a = rows.view();
+  return gather_rows<Mirror::no>(a.size, 0, [&a](const auto& visit) {
+    for (Index i = 0; i < a.size; ++i) {
+      visit(i, i, a.diagonal[i]);
+      for (Index k = a.start[i]; k < a.start[i + 1]; ++k) visit(a.column[k], i, a.value[k]);
+    }
+  });
+}
+
 /// One streaming pass copies the rows, checks them, and learns whether they are sorted and symmetric.
-template <class I>
-Matrix from_both_triangles(const CsrView<I>& a, Index size) {
+template <class I, class Real>
+Matrix from_both_triangles(const CsrView<I, Real>& a, Index size) {
   const int base = a.base;
   OwnedCsr rows;
   rows.start.resize(a.row_start.size());
@@ -97,34 +108,72 @@ Matrix from_both_triangles(const CsrView<I>& a, Index size) {
   rows.value.resize(kept);
   if (is_sorted && checksum.balances()) return matrix_of(std::move(rows));
   if (!is_sorted) tidy_rows(rows, base);
+  if (a.by_columns) rows = transposed(rows);  // Known-value rows are not symmetric.
   return make_symmetric(std::move(rows), {.tolerance = a.symmetry_tolerance, .base = base});
 }
 
-template <Triangle triangle, class I>
-Matrix from_one_triangle(const CsrView<I>& a, Index size) {
-  return matrix_of(gather_rows<Mirror::yes>(size, a.base, [a, size](const auto& visit) {
-    for (Index i = 0; i < size; ++i) {
-      for (I k = a.row_start[i] - a.base, end = a.row_start[i + 1] - a.base; k < end; ++k) {
-        if (!is_inside(a.column[k], size, a.base)) refuse_position(i + a.base, a.column[k], size, a.base);
-        const auto j = static_cast<Index>(a.column[k] - a.base);
-        if (is_in(triangle, i, j)) visit(i, j, a.value[k]);
-      }
+/// Calls visit(i, j, value) for each entry in a triangle of the arrays, taken as rows.
+template <class I, class Scalar, class Visit>
+[[gnu::always_inline]] inline void for_each_stored(const CsrView<I, Scalar> a, Index size, Triangle triangle,
+                                                   const Visit& visit) {
+  for (Index i = 0; i < size; ++i) {
+    for (I k = a.row_start[i] - a.base, end = a.row_start[i + 1] - a.base; k < end; ++k) {
+      if (!is_inside(a.column[k], size, a.base)) refuse_position(i + a.base, a.column[k], size, a.base);
+      const auto j = static_cast<Index>(a.column[k] - a.base);
+      if (is_in(triangle, i, j)) visit(i, j, a.value[k]);
     }
-  }));
+  }
 }
 
-template <class I>
-Matrix from_any_csr(const CsrView<I>& a) {
-  const Index size = checked_size(a);
-  if (a.triangle == Triangle::lower) return from_one_triangle<Triangle::lower>(a, size);
-  if (a.triangle == Triangle::upper) return from_one_triangle<Triangle::upper>(a, size);
+template <Triangle triangle, class I, class Real>
+Matrix from_one_triangle(const CsrView<I, Real>& a, Index size) {
+  return matrix_of(gather_rows<Mirror::yes>(
+      size, a.base, [&a, size](const auto& visit) { for_each_stored(a, size, triangle, visit); }));
+}
+
+template <class I, class Real>
+Matrix from_triangle(const CsrView<I, Real>& a, Index size, Triangle triangle) {
+  if (triangle == Triangle::lower) return from_one_triangle<Triangle::lower>(a, size);
+  if (triangle == Triangle::upper) return from_one_triangle<Triangle::upper>(a, size);
   return from_both_triangles(a, size);
+}
+
+template <class I, class Real>
+Matrix from_triangle(const CsrView<I, std::complex<Real>>& a, Index size, Triangle triangle) {
+  OwnedCsr rows = real_rows(size, a.base, [&](const auto& visit) {
+    for_each_stored(a, size, triangle, [&](Index i, Index j, std::complex<double> value) {
+      if (a.by_columns) std::swap(i, j);
+      visit(i, j, value);
+      if (triangle != Triangle::both && i != j) visit(j, i, std::conj(value));
+    });
+  });
+  try {
+    return real_form(std::move(rows), {.tolerance = a.symmetry_tolerance, .base = a.base});
+  } catch (const AsymmetryError& error) {
+    throw InputError(fmt::format(
+        "{}; pass a Hermitian matrix, or name the triangle to read if only one is stored", error.what()));
+  }
 }
 
 }  // namespace
 
-Matrix Matrix::from_csr(const CsrView<std::int32_t>& rows) { return from_any_csr(rows); }
-Matrix Matrix::from_csr(const CsrView<std::int64_t>& rows) { return from_any_csr(rows); }
+template <class I, class Scalar>
+Matrix Matrix::from_csr(const CsrView<I, Scalar>& rows) {
+  Triangle stored = rows.triangle;
+  if (rows.by_columns && stored != Triangle::both) {
+    stored = stored == Triangle::lower ? Triangle::upper : Triangle::lower;
+  }
+  return from_triangle(rows, checked_size(rows), stored);
+}
+
+template Matrix Matrix::from_csr(const CsrView<std::int32_t, float>&);
+template Matrix Matrix::from_csr(const CsrView<std::int64_t, float>&);
+template Matrix Matrix::from_csr(const CsrView<std::int32_t, double>&);
+template Matrix Matrix::from_csr(const CsrView<std::int64_t, double>&);
+template Matrix Matrix::from_csr(const CsrView<std::int32_t, std::complex<float>>&);
+template Matrix Matrix::from_csr(const CsrView<std::int64_t, std::complex<float>>&);
+template Matrix Matrix::from_csr(const CsrView<std::int32_t, std::complex<double>>&);
+template Matrix Matrix::from_csr(const CsrView<std::int64_t, std::complex<double>>&);
 
 Matrix Matrix::from_entries(Index size, std::span<const Entry> entries, Triangle triangle) {
   if (size < 0) throw InputError(fmt::format("the size is {}; it must not be negative", size));

@@ -140,7 +140,8 @@ ReconciledRows reconcile(OwnedCsr rows, const SymmetryRule& rule) {
 }
 
 Matrix complete(ReconciledRows reconciled) {
-  if (reconciled.pattern_is_symmetric) return matrix_of(std::move(reconciled.rows));
+  if (reconciled.pattern_is_symmetric)
+    return matrix_of(std::move(reconciled.rows), {}, reconciled.is_complex);
   const Csr a = reconciled.rows.view();
   OwnedCsr rows = gather_rows<Mirror::yes>(a.size, 0, [&](const auto& visit) {
     for_each_place(a, [&](Index i, Index j, Index k) {
@@ -151,7 +152,7 @@ Matrix complete(ReconciledRows reconciled) {
   std::sort(
       reconciled.known_value_entries.begin(), reconciled.known_value_entries.end(),
       [](const Entry& x, const Entry& y) { return std::pair(x.row, x.column) < std::pair(y.row, y.column); });
-  return matrix_of(std::move(rows), std::move(reconciled.known_value_entries));
+  return matrix_of(std::move(rows), std::move(reconciled.known_value_entries), reconciled.is_complex);
 }
 
 }  // namespace gabp

@@ -51,6 +51,7 @@ struct ReconciledRows {
   bool pattern_is_symmetric = true;
   std::vector<bool> stands_for_pair;  ///< Marks one entry of each pair that the symmetric part keeps.
   std::vector<Entry> known_value_entries;
+  bool is_complex = false;
 };
 
 /// Removes differences of rounding from tidy rows, and throws AsymmetryError for larger ones.
