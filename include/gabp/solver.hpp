@@ -33,6 +33,7 @@ class Solver<Matrix> {
   /// z = M⁻¹r for a fixed, linear, symmetric M that approximates A: a preconditioner
   /// for another library's Krylov method. It is one message pass for gabp-cg, a W-cycle for gabp-multilevel,
   /// the factorisation for junction-tree, and a positive diagonal for minres. r and z may be the same array.
+  /// If A is negative definite, M approximates −A, since MINRES needs a positive M and CG takes either.
   /// Throws InputError for the other named methods, and if the factorisation failed.
   void precondition(std::span<const double> r, std::span<double> z);
 

@@ -91,6 +91,7 @@ class Solver<>::State {
       throw InputError(fmt::format("{} gives no preconditioner for this matrix; use the method auto",
                                    name(traits_.method)));
     }
+    if (problem_->transform().sign < 0) std::ranges::transform(z, z.begin(), std::negate<>());
   }
 
   void update(Matrix a) {
@@ -148,6 +149,7 @@ class Solver<>::State {
   }
 
   void run(Task& task) {
+    if (options_.max_iterations == 0) return refinement_->conclude(task, Status::iteration_limit);
     if (planner_.before_solve()) drop_course();
     const bool inconsistent = problem_->is_inconsistent(task.b, task.norms, task.tolerance());
     std::int64_t iterations_before = 0;
