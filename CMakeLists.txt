@@ -3,8 +3,10 @@ project(gabp VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Sparse symmetric solver by Gaussian belief propagation")
 
 option(GABP_BUILD_CLI "Build the gabp program" ${PROJECT_IS_TOP_LEVEL})
+option(GABP_BUILD_IO "Build gabp::io, which the program, tests and benchmarks imply" ${PROJECT_IS_TOP_LEVEL})
 option(GABP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GABP_BUILD_BENCHMARKS "Build the benchmarks and their peers" OFF)
+option(GABP_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(GABP_WITH_SUITESPARSE "Factorise with CHOLMOD and UMFPACK (GPL) where they are found" ON)
 option(GABP_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
@@ -15,6 +17,9 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(TargetSettings)
 
 add_subdirectory(src)
+if(GABP_INSTALL)
+  include(Install)
+endif()
 if(GABP_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
