@@ -38,3 +38,10 @@ build() {
   (cd "$root" && cmake --preset "$1" --log-level=WARNING "${@:3}" >/dev/null &&
     cmake --build --preset "$1" --target "$2" >&2)
 }
+
+# Makes the virtual environment build-python, with all that builds, checks and tests the Python code.
+python_environment() {
+  install_missing python3-dev python3-venv
+  [[ -x $root/build-python/bin/pip ]] || python3 -m venv "$root/build-python"
+  "$root/build-python/bin/pip" install --quiet --requirement "$root/python/requirements-test.txt"
+}

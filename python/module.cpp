@@ -1,0 +1,172 @@
+// gabp._core: the library as it is. The package around it converts arguments and keeps SciPy's conventions.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <exception>
+#include <functional>
+
+#include "gabp/adapter.hpp"
+
+namespace nb = nanobind;
+
+namespace gabp {
+namespace {
+
+template <class T>
+using Array = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class T>
+std::span<T> span_of(const Array<T>& array) {
+  return {array.data(), array.size()};
+}
+
+/// Lets Python see the iterations: the caller's callback at each, and signal handlers now and then.
+/// An exception from either ends the solve in good order, and is raised afterwards.
+class Observer {
+ public:
+  explicit Observer(nb::handle callback) : callback_(callback) {}
+
+  bool operator()(const Progress& progress) {
+    if (callback_.is_none() && progress.seconds < next_check_) return true;
+    next_check_ = progress.seconds + seconds_between_signal_checks;
+    const std::span<const double> x = callback_.is_none() ? std::span<const double>() : progress.x();
+    const nb::gil_scoped_acquire gil;
+    try {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (!callback_.is_none()) callback_(nb::bytearray(x.data(), x.size_bytes()));
+      return true;
+    } catch (const nb::python_error&) {
+      error_ = std::current_exception();
+      return false;
+    }
+  }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  static constexpr double seconds_between_signal_checks = 0.05;  // Taking the GIL may mean a wait.
+
+  nb::handle callback_;
+  double next_check_ = seconds_between_signal_checks;
+  std::exception_ptr error_;
+};
+
+nb::dict fields_of(const Result& result) {
+  nb::dict fields;
+  fields["success"] = result.success;
+  fields["status"] = name(result.status);
+  fields["message"] = describe(result.status);
+  fields["method"] = name(result.method);
+  fields["reason"] = result.reason;
+  fields["iterations"] = result.iterations;
+  fields["residual"] = result.residual;
+  fields["scaled_residual"] = result.scaled_residual;
+  fields["setup_seconds"] = result.setup_seconds;
+  fields["solve_seconds"] = result.solve_seconds;
+  fields["threads"] = result.threads;
+  return fields;
+}
+
+template <class Scalar>
+nb::dict solve(Solver<>& solver, const Array<const Scalar>& b, const Array<Scalar>& x, bool from_guess,
+               double tolerance, bool strict, std::optional<std::int64_t> max_iterations,
+               std::optional<double> time_limit, nb::handle callback) {
+  Observer observer(callback);
+  Options& options = solver.options();
+  options.tolerance = strict ? std::optional(tolerance) : std::nullopt;
+  options.default_tolerance = tolerance;
+  options.floor_limit = adapter::floor_limit<Scalar>;
+  options.max_iterations = max_iterations;
+  options.time_limit = time_limit;
+  options.callback = std::ref(observer);  // Every solve replaces it, and nothing else calls it.
+  const Result result = [&] {
+    const nb::gil_scoped_release released;
+    return adapter::solve(solver, span_of(b), span_of(x),
+                          from_guess ? adapter::Start::guess : adapter::Start::zero);
+  }();
+  observer.rethrow();
+  return fields_of(result);
+}
+
+template <class Scalar>
+void precondition(Solver<>& solver, const Array<const Scalar>& r, const Array<Scalar>& z) {
+  adapter::precondition(solver, span_of(r), span_of(z));
+}
+
+template <class I, class Scalar>
+Matrix compressed(const Array<const I>& start, const Array<const I>& index, const Array<const Scalar>& value,
+                  bool by_columns) {
+  return Matrix::from_csr(CsrView<I, Scalar>{.row_start = span_of(start),
+                                             .column = span_of(index),
+                                             .value = span_of(value),
+                                             .by_columns = by_columns});
+}
+
+template <class Scalar>
+void define_for(nb::module_& module, nb::class_<Solver<>>& solver) {
+  const auto exact = [](const char* name) { return nb::arg(name).noconvert(); };
+  const auto define_compressed = [&](auto function) {
+    module.def("compressed", function, exact("start"), exact("index"), exact("value"), nb::arg("by_columns"),
+               WithoutGil());
+  };
+  define_compressed(compressed<std::int32_t, Scalar>);
+  define_compressed(compressed<std::int64_t, Scalar>);
+  solver.def("solve", solve<Scalar>, exact("b"), exact("x"), nb::arg("from_guess"), nb::arg("tolerance"),
+             nb::arg("strict"), nb::arg("max_iterations").none(), nb::arg("time_limit").none(),
+             nb::arg("callback").none());
+  solver.def("precondition", precondition<Scalar>, exact("r"), exact("z"), WithoutGil());
+}
+
+Device device_named(std::string_view name) {
+  if (name == "cpu" || name == "cuda") return name == "cpu" ? Device::cpu : Device::cuda;
+  throw InputError("there is no device \"" + std::string(name) + "\"; choose cpu or cuda");
+}
+
+void create_options(Options* place, std::string_view method, std::string_view device, int threads,
+                    std::int64_t expected_solves, std::optional<double> damping,
+                    std::optional<double> relaxation, std::optional<double> reweighting,
+                    std::optional<double> loading) {
+  new (place) Options{.method = method_named(method),
+                      .device = device_named(device),
+                      .threads = threads,
+                      .expected_solves = expected_solves,
+                      .damping = damping,
+                      .relaxation = relaxation,
+                      .reweighting = reweighting,
+                      .loading = loading};
+}
+
+nb::dict method_table() {
+  nb::dict table;
+  for (const MethodInfo& info : methods()) table[nb::cast(info.name)] = info.description;
+  return table;
+}
+
+void define(nb::module_& module) {
+  module.def("methods", method_table);
+  nb::class_<Options>(module, "Options")
+      .def("__init__", create_options, nb::arg("method"), nb::arg("device"), nb::arg("threads"),
+           nb::arg("expected_solves"), nb::arg("damping").none(), nb::arg("relaxation").none(),
+           nb::arg("reweighting").none(), nb::arg("loading").none());
+  nb::class_<Matrix>(module, "Matrix").def("as_complex", &Matrix::as_complex, WithoutGil());
+  nb::class_<Solver<>> solver(module, "Solver");
+  solver.def(nb::init<Matrix, Options>(), WithoutGil())
+      .def("update", &Solver<>::update, WithoutGil())
+      .def("share", &Solver<>::share, WithoutGil())
+      .def("summary", &Solver<>::summary);
+  define_for<double>(module, solver);
+  define_for<float>(module, solver);
+  define_for<std::complex<double>>(module, solver);
+  define_for<std::complex<float>>(module, solver);
+}
+
+}  // namespace
+}  // namespace gabp
+
+NB_MODULE(_core, module) { gabp::define(module); }
