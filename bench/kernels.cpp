@@ -69,6 +69,21 @@ void measure(benchmark::State& state, double bytes, const Kernel& kernel) {
   state.counters["fraction"] = median(rates) / median(stream_rates);
 }
 
+/// The layout stores one column for 16 consecutive ones, and what it leaves out need not move.
+double column_bytes(const Csr& a, const kernels::Layout& layout) {
+  double columns = 0;
+  const kernels::Rows rows = layout.rows();
+  for (const kernels::Run& run : rows.runs) {
+    for (Index unit = run.first_unit; unit < run.first_unit + run.units; ++unit) {
+      for (const kernels::Edges& edges : {rows.lower, rows.upper}) {
+        const double slots = edges.slot[unit + 1] - edges.slot[unit];
+        columns += edges.columns[unit] < 0 ? slots / kernels::slice_rows : slots;
+      }
+    }
+  }
+  return sizeof(Index) * std::min<double>(columns, a.entries());
+}
+
 /// An edge reads a column, A_ij and γ, and updates a message. A row reads b, A_ii, P_i, its weight and x, and
 /// updates the next x.
 void frozen_synchronous_sweep(benchmark::State& state) {
@@ -77,7 +92,9 @@ void frozen_synchronous_sweep(benchmark::State& state) {
   const auto iteration = synchronous_iteration(swept, 0, {.kept = true});
   if (!iteration->frozen()) return state.SkipWithError("the precisions did not settle");
   iteration->start(normal_vector(a.size).data(), 1, false);
-  measure(state, 36.0 * a.entries() + 56.0 * a.size, [&] { iteration->step({0, 1}); });
+  measure(state, column_bytes(a, *swept.matrix.layout) + 32.0 * a.entries() + 56.0 * a.size, [&] {
+    iteration->step({0, 1});
+  });
 }
 
 /// An edge reads a column and A_ij. In each direction a row reads 1 / P_i and one vector, and writes another.
@@ -96,7 +113,7 @@ void message_pass(benchmark::State& state) {
       {}, matrix.values.data(), matrix.diagonal.data(), 1, 0, w.data(), excess.data(), &replaced});
   matrix.import_vector(normal_vector(a.size).data(), 1, r.data());
   const kernels::PassMatrix<T> pass{matrix.values.data(), w.data(), excess.data()};
-  measure(state, (4.0 + sizeof(T)) * a.entries() + 6.0 * sizeof(T) * a.size, [&] {
+  measure(state, column_bytes(a, layout) + sizeof(T) * (a.entries() + 6.0 * a.size), [&] {
     layout.run(kernels::SendForward<T>{{}, pass, r.data(), y.data()});
     layout.run(kernels::SubstituteBack<T>{{}, pass, y.data(), x.data()});
   });

@@ -83,7 +83,7 @@ struct FreezeSync : Kernel<double, Order::any> {
   EdgeMessages out;
 };
 
-/// On entry `in` and next_x are those of two sweeps ago. Moves 36 bytes an edge and 56 a row.
+/// On entry `in` and next_x are those of two sweeps ago. Moves a column and 32 bytes an edge, and 56 a row.
 struct FrozenSyncSweep : Sweep<Order::any> {
   const double* gamma;
   const double* precision;

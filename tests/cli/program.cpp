@@ -68,6 +68,48 @@ TEST_CASE_METHOD(Shell,
   CHECK(out.size() > short_size);
 }
 
+TEST_CASE_METHOD(Shell, "check gives its verdicts and a command that works, and exits 0 whatever they are") {
+  REQUIRE(run("gabp check A --json") == 0);
+  CHECK(json().at("diagonally_dominant") == true);
+  CHECK(json().at("walk_summability_radius") == Approx(std::sqrt(0.5)));
+  CHECK(json().at("message_radius") == 0);
+  CHECK(json().at("verdicts") ==
+        nlohmann::json{{"sync", "converges"}, {"damped", "converges"}, {"async", "converges"}});
+  REQUIRE(run("gabp check A --laplacian 0 --json") == 0);
+  CHECK(json().at("dominance") == "weak");
+
+  for (const std::string matrix : {"d_needs_damping", "e2_chord_040"}) {
+    REQUIRE(run("cp '" GABP_MATRICES "/" + matrix + ".mtx' \"it's\" && gabp check \"it's\" --json") == 0);
+    CHECK(json().at("verdicts").at("sync") == "diverges");
+    CHECK(json().at("message_radius").is_null() == (matrix[0] == 'e'));
+    const std::string next = json().at("next");
+    CHECK_MENTIONS(next, matrix[0] == 'e' ? "gabp-reweighted" : "gabp-damped --damping 0.38");
+    CHECK(run(next) == 0);
+  }
+  REQUIRE(run("gabp check \"it's\"") == 0);
+  CHECK_MENTIONS(out, "not walk-summable");
+  CHECK(run("gabp check A --tol 2") == 2);
+  CHECK(run("gabp check missing") == 2);
+}
+
+TEST_CASE_METHOD(Shell, "a named method that fails gives the cause and a method that works") {
+  const auto advice = [&](const std::string& matrix, const std::string& options) {
+    const std::string solve = "gabp solve '" GABP_MATRICES "/" + matrix + ".mtx' ";
+    CHECK(run(solve + options) == 1);
+    std::string message = err;
+    const std::size_t last = message.rfind("--method");
+    REQUIRE(last != std::string::npos);
+    const std::size_t end = std::min(message.find_first_of(",\n", last), message.find(" to ", last));
+    CHECK(run(solve + message.substr(last, end - last)) == 0);
+    return message;
+  };
+  CHECK_MENTIONS(advice("e2_chord_040", "--method gabp-sync"), "the precisions have no fixed point");
+  CHECK_MENTIONS(advice("d_needs_damping", "--method gabp-sync"), "radius of a sweep is over 1");
+  CHECK_MENTIONS(advice("d_needs_damping", "--method gabp-damped --damping 0.05"), "a damping over 0.10");
+  CHECK_MENTIONS(advice("shental_indefinite", "--method gabp-loaded"), "need a definite matrix");
+  CHECK_MENTIONS(advice("poisson_p3", "--method gabp-tree"), "has a cycle");
+}
+
 TEST_CASE_METHOD(Shell, "--json prints one object with the promised fields") {
   REQUIRE(run("gabp solve A --rhs ones --tol 1e-10 --json") == 0);
   const nlohmann::json report = json();

@@ -148,6 +148,22 @@ TEST_CASE("on a forest, definite or not, means and variances are exact") {
   }
 }
 
+TEST_CASE("the chosen damping finds one small unstable patch in a large matrix") {
+  constexpr Index side = 200;
+  std::vector<Entry> lower;
+  for (Index i = 0; i < side * side; ++i) {
+    const double coupling = std::abs(i % side - 150) < 10 && std::abs(i / side - 120) < 10 ? 0.2 : 0.1;
+    lower.push_back({i, i, 1});
+    if (i % side > 0) lower.push_back({i, i - 1, coupling});
+    if (i >= side) lower.push_back({i, i - side, coupling});
+    if (i % side > 0 && i >= side) lower.push_back({i, i - side - 1, coupling});
+  }
+  const Matrix a = Matrix::from_entries(side * side, lower, Triangle::lower);
+  CHECK(status_of(a, Method::gabp_sync) == Status::diverged);
+  std::vector<double> x(a.size());
+  CHECK(solve(a, Dice(1).vector(a.size()), x, {.method = Method::gabp_damped, .max_iterations = 50}).success);
+}
+
 TEST_CASE("the estimated ω is as good as Young's, and is not misled by a mass matrix") {
   const auto sweeps = [](const Matrix& a, std::optional<double> omega) {
     std::vector<double> x(a.size());

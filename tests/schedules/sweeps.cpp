@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "gabp/factor_graph.hpp"
+#include "support/backends.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 
@@ -25,7 +26,7 @@ Matrix irregular_matrix(Index size) {
   return with_diagonal(size, edges, 1.02);
 }
 
-/// Calls body(hardware, matrix) for each instruction set, and then with threads.
+/// Calls body(hardware, matrix) for each instruction set, and then with threads on each back end.
 void on_all_hardware(const std::function<void(kernels::Hardware, const Matrix&)>& body) {
   const Matrix small = irregular_matrix(403);
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
@@ -34,19 +35,25 @@ void on_all_hardware(const std::function<void(kernels::Hardware, const Matrix&)>
     body({}, small);
   }
   hwy::SetSupportedTargetsForTest(0);
-  body({.threads = 2}, irregular_matrix(7000));
+  for (const kernels::Backend* backend : backends()) body({backend, 2}, irregular_matrix(7000));
 }
 
-void compare(Iteration& tuned, const Matrix& a, const std::vector<double>& b, const Textbook& next_iterate) {
-  const std::vector<double> zero(b.size());
-  std::vector<double> x(b.size(), 1);
-  tuned.start(b.data(), 0.25, false);
-  tuned.add_to(zero.data(), x.data());
-  REQUIRE(x == zero);
+void compare(Iteration& tuned, const kernels::Backend& backend, const Matrix& a, const std::vector<double>& b,
+             const Textbook& next_iterate) {
+  const kernels::Mirror<double> device_b(backend, b.data(), b.size());
+  const auto iterate = [&] {
+    kernels::Array<double> x(backend, b.size());
+    x.zero();
+    tuned.add_to(x.data(), x.data());
+    const Vector<double> values = x.download();
+    return std::vector<double>(values.begin(), values.end());
+  };
+  tuned.start(device_b.data(), 0.25, false);
+  REQUIRE(iterate() == std::vector<double>(b.size()));
   for (int sweep = 1; sweep <= 30; ++sweep) {
     CAPTURE(sweep);
     const Step step = tuned.step({0, 1});
-    tuned.add_to(zero.data(), x.data());
+    const std::vector<double> x = iterate();
     REQUIRE(relative_error(x, next_iterate()) < 1e-10);
     REQUIRE(step.residual == Approx(relative_error(times(a, x), b)).epsilon(1e-9));
   }
@@ -78,15 +85,17 @@ TEST_CASE("Jacobi and SOR sweeps match the textbook") {
   on_all_hardware([](kernels::Hardware hardware, const Matrix& a) {
     const std::vector<double> b = Dice(1).vector(a.size());
     std::vector<double> x(b.size());
-    compare(*jacobi_iteration(SweptMatrix(csr_of(a), Ordering::none, hardware)), a, b, [&] {
-      relax(a, b, 1, std::vector<double>(x), x);
-      return x;
-    });
+    compare(*jacobi_iteration(SweptMatrix(csr_of(a), Ordering::none, hardware)), *hardware.backend, a, b,
+            [&] {
+              relax(a, b, 1, std::vector<double>(x), x);
+              return x;
+            });
     std::ranges::fill(x, 0);
-    compare(*sor_iteration(SweptMatrix(csr_of(a), Ordering::natural, hardware), 1.3), a, b, [&] {
-      relax(a, b, 1.3, x, x);
-      return x;
-    });
+    compare(*sor_iteration(SweptMatrix(csr_of(a), Ordering::natural, hardware), 1.3), *hardware.backend, a, b,
+            [&] {
+              relax(a, b, 1.3, x, x);
+              return x;
+            });
   });
 }
 
@@ -97,7 +106,7 @@ TEST_CASE("synchronous and damped sweeps match the factor graph, before and afte
     const SweptMatrix swept(csr_of(a), Ordering::none, hardware);
     const auto tuned = synchronous_iteration(swept, damping, {});
     FactorGraph graph(a, b);
-    compare(*tuned, a, b, [&] {
+    compare(*tuned, *hardware.backend, a, b, [&] {
       graph.sweep_synchronous(damping);
       return graph.means();
     });
@@ -113,7 +122,7 @@ TEST_CASE("serial and reweighted sweeps match the factor graph, before and after
     const SweptMatrix swept(csr_of(a), Ordering::natural, hardware);
     const auto tuned = serial_iteration(swept, reweighting, {});
     FactorGraph graph(a, b, reweighting);
-    compare(*tuned, a, b, [&] {
+    compare(*tuned, *hardware.backend, a, b, [&] {
       graph.sweep_serial();
       return graph.means();
     });

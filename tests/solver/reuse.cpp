@@ -58,6 +58,23 @@ TEST_CASE("a repeated solve allocates nothing and gives the same bits") {
   }
 }
 
+TEST_CASE("a repeated solve by a stationary method allocates nothing") {
+  const Matrix a = generate("heat3d", 8000);
+  const std::vector<double> b = random_b(a);
+  std::vector<double> x(b.size());
+  for (const Method method :
+       {Method::gabp_sync, Method::gabp_damped, Method::gabp_serial, Method::gabp_async,
+        Method::gabp_residual, Method::gabp_reweighted, Method::gabp_loaded, Method::jacobi, Method::sor}) {
+    CAPTURE(name(method));
+    Solver solver(a, {.method = method, .threads = 2, .damping = 0.1, .loading = 0.1, .tolerance = 1e-4});
+    const std::size_t before = allocations;
+    const bool success = solver.solve(b, x).success && solver.solve(b, x).success;
+    const std::size_t during = allocations - before;
+    CHECK(success);
+    CHECK(during == 0);
+  }
+}
+
 TEST_CASE("new values, a new sign and a new pattern are all taken") {
   const Device device = GENERATE(from_range(devices()));
   for (const char* family : {"image2d", "power_grid"}) {
