@@ -61,5 +61,15 @@ set_target_properties(gabp-bench gabp-bench-repeated gabp-bench-kernels
 
 gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io)
 
+if(GABP_HAS_CUDA)
+  add_library(bench_cusparse OBJECT cuda/cusparse_cg.cu)
+  gabp_cuda_settings(bench_cusparse)
+  target_include_directories(bench_cusparse PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  gabp_bench_target(executable gabp-bench-cuda SOURCES cuda/main.cpp $<TARGET_OBJECTS:bench_cusparse>
+                    LIBRARIES bench_harness fmt::fmt CUDA::cusparse CUDA::cudart_static OPTIONS ${untimed})
+  target_include_directories(gabp-bench-cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(gabp-bench-cuda PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
 get_directory_property(all_of_these BUILDSYSTEM_TARGETS)
 add_custom_target(benchmarks DEPENDS ${all_of_these})

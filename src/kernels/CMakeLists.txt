@@ -12,3 +12,9 @@ target_sources(gabp PRIVATE
 
 # The two ends of an edge must round alike: see sweeps.hpp.
 set_source_files_properties(cpu/sweeps.cpp TARGET_DIRECTORY gabp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+
+if(GABP_HAS_CUDA)
+  add_subdirectory(cuda)
+else()
+  target_sources(gabp PRIVATE cuda/absent.cpp)
+endif()

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "gabp/options.hpp"
+#include "kernels/dense.hpp"
 #include "kernels/krylov.hpp"
 #include "kernels/pass.hpp"
 #include "kernels/pass_cg.hpp"
@@ -35,7 +36,14 @@ class Backend {
   virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;
   virtual void zero(void* block, std::size_t bytes) const = 0;
 
+  /// For Rows::schedule, from the runs, the tasks and the edges' slots, which here are all on the host. Null
+  /// if the back end needs none. A back end that makes one runs all of a stage's rows at once.
+  [[nodiscard]] virtual std::unique_ptr<const Schedule> schedule(const Rows& /*rows*/) const {
+    return nullptr;
+  }
+
   virtual void run(const Rows& rows, const TransferKernel& kernel) const = 0;
+  virtual void run(const Rows& rows, const DenseKernel& kernel) const = 0;
   virtual void run(const Rows& rows, const PassKernel<float>& kernel) const = 0;
   virtual void run(const Rows& rows, const PassKernel<double>& kernel) const = 0;
   virtual void run(const Rows& rows, const PassCgKernel<float>& kernel) const = 0;
@@ -48,8 +56,12 @@ class Backend {
   virtual void repeat(std::unique_ptr<Recording>& recording, const std::function<void()>& sequence) const = 0;
 };
 
+/// For rows that each loop over a list, from start[row] to start[row + 1] on the host.
+std::unique_ptr<const Schedule> schedule_for_lists(const Backend& backend, std::span<const Index> start);
+
 const Backend& cpu_backend();
-/// Throws InputError if the device is missing.
+/// These two throw InputError if the device is missing.
+const Backend& cuda_backend();
 const Backend& backend_for(Device device);
 
 }  // namespace gabp::kernels

@@ -9,9 +9,14 @@
 //   splat(number)                   a constant
 //   lower(a, v), upper(a, v)        Σ a_ij v_j over the earlier or the later neighbours
 //   each_lower(f), each_upper(f)    f(edge), with edge.load(a), edge.store(a, value) and edge.neighbour(v)
+//                                   and, where rows race, edge.send(a, value) and edge.receive(reverse, a)
+//   each_of(begin, end, f)          f(k) for each k, in a kernel that declares its Loops
 //   add(k, value)                   adds to sum k; the totals go once to the kernel's finish(sums)
 //   index()                         the row's number, in Order::scalar kernels only
 //   will_stream(a)                  a hint from those that read the rows of a Csr in order
+//
+// A back end may share the three loops among threads, so each is followed by the variables to which f adds:
+// each_lower(f, sum).
 //
 // Padding edges have the value 0 and point at entry `size`, which every gathered vector keeps at 0.
 #pragma once
@@ -32,11 +37,19 @@ enum class Order {
   scalar,       ///< As elementwise, one row at a time.
 };
 
+/// What a row's each_of runs over.
+enum class Loops {
+  none,
+  sparse,  ///< A list of its own, as in a Csr. Rows::schedule comes from schedule_for_lists.
+  dense,   ///< About as many numbers as there are rows.
+};
+
 template <class T, Order RowOrder, int Sums = 0>
 struct Kernel {
   using Scalar = T;
   static constexpr Order order = RowOrder;
   static constexpr int sums = Sums;
+  static constexpr Loops loops = Loops::none;
 };
 
 inline constexpr int max_sums = 5;

@@ -172,11 +172,13 @@ std::vector<Index> equal_shares(const Layout& layout) {
 Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
     : backend(hardware.backend),
       size(a.size),
-      threads(backend->on_host() ? threads_for(a.nonzeros(), hardware.threads) : 1),
+      threads(threads_for(a.nonzeros(), hardware.threads)),
       position(a.size),
       task_start{0},
       all_edges_lower(ordering == Ordering::none) {
-  RowGroups groups = group_rows(a, ordering, threads);
+  const bool has_serial_tasks = ordering == Ordering::natural || ordering == Ordering::threaded;
+  RowGroups groups =
+      group_rows(a, has_serial_tasks && !backend->on_host() ? Ordering::levelled : ordering, threads);
   std::vector<Units> tasks(groups.task_start.size() - 1);
   for_each_part(threads, [&](int thread) {
     for (std::size_t task = thread; task < tasks.size(); task += threads) {
@@ -203,6 +205,7 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
   device_position = {*backend, position};
   device_lower = {*backend, lower};
   device_upper = {*backend, upper};
+  schedule = backend->schedule({size, threads, {lower.data()}, {upper.data()}, nullptr, runs, task_start});
 }
 
 }  // namespace gabp::kernels

@@ -1,6 +1,7 @@
 // The sliced layout of a pattern: where each row and each edge lives, and who sweeps it when.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "kernels/array.hpp"
@@ -42,6 +43,7 @@ struct Layout {
   Mirror<Index> device_position;
   Mirror<Index> device_lower;
   Mirror<Index> device_upper;
+  std::unique_ptr<const Schedule> schedule;
 
   [[nodiscard]] Rows rows() const {
     return {size,
@@ -51,7 +53,8 @@ struct Layout {
             column.data(),
             runs,
             task_start,
-            share_start};
+            share_start,
+            schedule.get()};
   }
 
   template <class K>

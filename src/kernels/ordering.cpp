@@ -94,14 +94,15 @@ Index room_for(const Csr& a) {
   return even ? static_cast<Index>(tune("ROOM", 256)) : static_cast<Index>(tune("ROOM2", largest_group));
 }
 
-void group_by_level(const Csr& a, int threads, RowGroups& groups) {
+void group_by_level(const Csr& a, int threads, bool share_all, RowGroups& groups) {
   const auto rows = std::views::iota(Index{0}, a.size);
   Vector<Index> level(a.size, 0);
-  const auto sizes =
-      assign_levels(a, rows, 0, threads > 1 ? unlimited : room_for(a), level.data(), groups.earlier.data());
+  const auto sizes = assign_levels(a, rows, 0, threads > 1 || share_all ? unlimited : room_for(a),
+                                   level.data(), groups.earlier.data());
   sort_by_level(rows, level.data(), 0, sizes, groups.order.data());
   for (const Index size : sizes) {
-    if (threads > 1 && size * a.nonzeros() >= std::int64_t{entries_per_barrier} * threads * a.size) {
+    if (share_all ||
+        (threads > 1 && size * a.nonzeros() >= std::int64_t{entries_per_barrier} * threads * a.size)) {
       close_serial_stage(groups, threads);
       add_shared_stage(groups, size, threads);
     } else {
@@ -212,7 +213,7 @@ RowGroups group_rows(const Csr& a, Ordering ordering, int threads) {
   } else if (ordering == Ordering::threaded && threads > 1 && blocks_are_separable(a, threads)) {
     group_by_block(a, threads, groups);
   } else {
-    group_by_level(a, threads, groups);
+    group_by_level(a, threads, ordering == Ordering::levelled, groups);
   }
   return groups;
 }

@@ -11,6 +11,7 @@ enum class Ordering {
   none,      ///< For kernels with no order: groups are just runs of rows, and every edge counts as lower.
   natural,   ///< Sweeps do the arithmetic of the order 1..n.
   threaded,  ///< As natural, except that with threads the rows between their blocks may come last.
+  levelled,  ///< As natural, with no two neighbours in one stage.
   coloured,  ///< As few dependent stages as a greedy colouring gives.
 };
 

@@ -107,9 +107,10 @@ struct SendFromGuess : Kernel<T, Order::forward> {
   T* y;
 };
 
-/// x = Σ_j r_j·(column j of a dense inverse).
+/// x = Σ_j r_j·(column j of a dense inverse, which is symmetric).
 template <class T>
 struct DenseProduct : Kernel<T, Order::elementwise> {
+  static constexpr Loops loops = Loops::dense;
   const T* inverse;
   Index size;
   const T* r;

@@ -27,6 +27,12 @@ struct Edges {
   const Index* columns = nullptr;
 };
 
+/// How a back end shares some rows among its own threads.
+class Schedule {
+ public:
+  virtual ~Schedule() = default;
+};
+
 /// Borrowed. Elementwise and scalar kernels read only `size` and `threads`.
 struct Rows {
   Index size = 0;
@@ -40,6 +46,7 @@ struct Rows {
   std::span<const Run> runs;
   std::span<const Index> task_start;   ///< The first run of each task, stage after stage, and the end.
   std::span<const Index> share_start;  ///< `threads` equal shares of the runs, for kernels with no order.
+  const Schedule* schedule = nullptr;
 };
 
 }  // namespace gabp::kernels

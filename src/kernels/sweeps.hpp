@@ -17,6 +17,7 @@
 
 #include <variant>
 
+#include "gabp/matrix.hpp"
 #include "kernels/kernel.hpp"
 
 namespace gabp::kernels {
@@ -99,6 +100,15 @@ struct FrozenDampedSweep : Sweep<Order::any> {
   double* back;
 };
 
+/// Each row reads the messages that its neighbours last sent, and sends its own, with no order among the
+/// rows. Needs Ordering::none, and on the host one thread.
+struct AsyncSweep : Sweep<Order::any, 3> {
+  const Index* reverse;  ///< By slot: the same edge in the other row.
+  EdgeMessages in;       ///< What the row read, so that it subtracts just what it added.
+  EdgeMessages out;
+  double* precision;
+};
+
 /// A precision and an information value for each row.
 struct RowTotals {
   double* precision;
@@ -137,7 +147,8 @@ struct Weigh : Kernel<double, Order::elementwise> {
   double* to;
 };
 
-using SweepKernel = std::variant<FirstSweep, JacobiSweep, SorSweep, SyncSweep, FreezeSync, FrozenSyncSweep,
-                                 FrozenDampedSweep, SerialSweep, FreezeSerial, FrozenSerialSweep, Weigh>;
+using SweepKernel =
+    std::variant<FirstSweep, JacobiSweep, SorSweep, SyncSweep, FreezeSync, FrozenSyncSweep, FrozenDampedSweep,
+                 AsyncSweep, SerialSweep, FreezeSerial, FrozenSerialSweep, Weigh>;
 
 }  // namespace gabp::kernels

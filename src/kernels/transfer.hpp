@@ -18,6 +18,7 @@ struct ResidualSums {
 
 /// r = b − (A + K) x, where K holds the known-value entries. The units keep the squares in range.
 struct TrueResidual : Kernel<double, Order::scalar, 4> {
+  static constexpr Loops loops = Loops::sparse;
   Csr a;
   Csr known;  ///< Has no diagonal, and size 0 when there is none.
   const double* inverse_row_max;
@@ -50,6 +51,26 @@ struct Export : Kernel<T, Order::scalar> {
   double* to;
 };
 
+/// to = base + sign·scaling∘from. A null base is zero, and a null scaling is one.
+struct Rescale : Kernel<double, Order::scalar, 1> {
+  const double* base;
+  double sign;
+  const double* scaling;
+  const double* from;
+  double* to;
+  double unit;
+  double* size;  ///< Σ |unit·to|.
+  GABP_ANYWHERE void finish(const double* sum) const { *size = sum[0]; }
+};
+
+/// Subtracts from v its mean on each of some disjoint sets. The kernel's rows are the sets.
+struct RemoveMeans : Kernel<double, Order::scalar> {
+  static constexpr Loops loops = Loops::sparse;
+  const Index* start;  ///< In `member`, and the end.
+  const Index* member;
+  double* v;
+};
+
 template <class T>
 struct Fill : Kernel<T, Order::elementwise> {
   T value;
@@ -57,6 +78,6 @@ struct Fill : Kernel<T, Order::elementwise> {
 };
 
 using TransferKernel = std::variant<TrueResidual, Import<float>, Import<double>, Export<float>,
-                                    Export<double>, Fill<float>, Fill<double>>;
+                                    Export<double>, Rescale, RemoveMeans, Fill<float>, Fill<double>>;
 
 }  // namespace gabp::kernels

@@ -16,6 +16,7 @@ target_sources(gabp PRIVATE
   regions.cpp
   stationary.cpp
   stationary/asynchronous.cpp
+  stationary/chaotic.cpp
   stationary/damping.cpp
   stationary/forest.cpp
   stationary/host.cpp

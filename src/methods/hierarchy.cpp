@@ -14,8 +14,12 @@ namespace gabp {
 namespace {
 
 /// The largest level to invert: n³ operations then stay small beside the work on a matrix of this size.
-Index dense_limit(const Csr& finest) {
-  return std::clamp(static_cast<Index>(std::cbrt(static_cast<double>(finest.nonzeros())) * 1.5), 16, 400);
+/// A device does them far sooner, and pays for each further level with many launches.
+Index dense_limit(const Csr& finest, const kernels::Backend& backend) {
+  const double root = std::cbrt(static_cast<double>(finest.nonzeros()));
+  if (!backend.on_host())
+    return std::clamp(std::min(static_cast<Index>(root * 32), finest.size / 2), 16, 4000);
+  return std::clamp(static_cast<Index>(root * 1.5), 16, 400);
 }
 
 }  // namespace
@@ -50,9 +54,10 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
     levels_.push_back({MessagePass<T>(matrix, settings, layout)});
   };
   add_level(a);
+  const Index largest_dense = dense_limit(a, *settings.hardware.backend);
   Csr fine = a;
   OwnedCsr coarse;
-  for (std::size_t depth = 0; fine.size > dense_limit(a); ++depth) {
+  for (std::size_t depth = 0; fine.size > largest_dense; ++depth) {
     const auto known = same_pattern != nullptr ? same_pattern->levels_[depth].to_next : nullptr;
     if (same_pattern != nullptr && !known) break;
     Regions found =
@@ -71,12 +76,8 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
     // Two visits must still cost less than the level above, or the work would grow with the depth.
     below.steps = below.pass.work() * tune("KRATIO", 2.4) < above.pass.work() ? 2 : 1;
   }
-  if (levels_.size() > 1 && fine.size <= dense_limit(a)) {
-    const kernels::Layout& layout = levels_.back().pass.layout();
-    const Vector<double> inverse = dense_inverse(fine, settings.scale, layout.position);
-    Vector<T> rounded(inverse.size());
-    std::ranges::transform(inverse, rounded.begin(), [](double value) { return static_cast<T>(value); });
-    levels_.back().inverse = {*layout.backend, std::move(rounded)};
+  if (levels_.size() > 1 && fine.size <= largest_dense) {
+    levels_.back().inverse = dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout());
     levels_.back().steps = 1;
   }
 }

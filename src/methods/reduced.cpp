@@ -116,19 +116,23 @@ class MarginalisingRoute final : public Route {
 
 class TransformedIteration final : public Iteration {
  public:
-  TransformedIteration(std::unique_ptr<Iteration> inner, const Transform& transform, Index size)
-      : inner_(std::move(inner)), transform_(transform), vector_(size) {}
+  TransformedIteration(std::unique_ptr<Iteration> inner, const Transform& transform,
+                       const kernels::Backend& backend, Index size)
+      : inner_(std::move(inner)),
+        transform_(transform),
+        backend_(backend),
+        scaling_(backend, transform.scaling),
+        start_(backend, transform.floating.starts().data(), transform.floating.starts().size()),
+        member_(backend, transform.floating.members().data(), transform.floating.members().size()),
+        by_component_(kernels::schedule_for_lists(backend, transform.floating.starts())),
+        vector_(backend, size),
+        size_(backend, 1) {}
 
   void start(const double* r, double factor, bool resume) override {
-    std::copy_n(r, vector_.size(), vector_.begin());
-    transform_.floating.remove_means(vector_.data());
-    scale();
-    if (!resume) {
-      const auto by_magnitude = [](double value) { return std::abs(value); };
-      factor_ = transform_.scaling.empty()
-                    ? factor
-                    : inverse_power_of_two(std::abs(std::ranges::max(vector_, {}, by_magnitude)));
-    }
+    backend_.copy(vector_.data(), r, vector_.size() * sizeof(double));
+    remove_means();
+    scale(factor);
+    if (!resume) factor_ = transform_.scaling.empty() ? factor : factor * inverse_power_of_two(size_.get(0));
     inner_->start(vector_.data(), factor_, resume);
   }
 
@@ -136,21 +140,37 @@ class TransformedIteration final : public Iteration {
   bool precondition() override { return inner_->precondition(); }
 
   void add_to(const double* x, double* out) override {
-    std::ranges::fill(vector_, 0);
+    vector_.zero();
     inner_->add_to(vector_.data(), vector_.data());
-    scale();
-    transform_.floating.remove_means(vector_.data());
-    for (std::size_t i = 0; i < vector_.size(); ++i) out[i] = x[i] + transform_.sign * vector_[i];
+    scale(0);
+    remove_means();
+    run({{}, x, transform_.sign, nullptr, vector_.data(), out, 0, size_.data()});
   }
 
  private:
-  void scale() {
-    for (std::size_t i = 0; i < transform_.scaling.size(); ++i) vector_[i] *= transform_.scaling[i];
+  void run(const kernels::Rescale& kernel) {
+    backend_.run({.size = static_cast<Index>(vector_.size())}, kernel);
+  }
+
+  void scale(double unit) {
+    if (transform_.scaling.empty()) return;
+    run({{}, nullptr, 1, scaling_.data(), vector_.data(), vector_.data(), unit, size_.data()});
+  }
+
+  void remove_means() {
+    backend_.run({.size = transform_.floating.count(), .schedule = by_component_.get()},
+                 kernels::RemoveMeans{{}, start_.data(), member_.data(), vector_.data()});
   }
 
   std::unique_ptr<Iteration> inner_;
   const Transform& transform_;
-  Vector<double> vector_;
+  const kernels::Backend& backend_;
+  kernels::Mirror<double> scaling_;
+  kernels::Mirror<Index> start_;  ///< These three describe the floating components.
+  kernels::Mirror<Index> member_;
+  std::unique_ptr<const kernels::Schedule> by_component_;
+  kernels::Array<double> vector_;
+  kernels::Array<double> size_;
   double factor_ = 1;
 };
 
@@ -190,9 +210,9 @@ Csr TransformedMatrix::view() const {
 }
 
 std::unique_ptr<Iteration> transformed_iteration(std::unique_ptr<Iteration> inner, const Transform& transform,
-                                                 Index size) {
+                                                 const kernels::Backend& backend, Index size) {
   if (transform.is_identity()) return inner;
-  return std::make_unique<TransformedIteration>(std::move(inner), transform, size);
+  return std::make_unique<TransformedIteration>(std::move(inner), transform, backend, size);
 }
 
 }  // namespace gabp

@@ -1,4 +1,4 @@
-// Routes that turn the system into an easier one on the host, and give that to another route.
+// Routes that turn the system into an easier one, and give that to another route.
 #pragma once
 
 #include <functional>
@@ -13,6 +13,7 @@ namespace gabp {
 using RouteMaker = std::function<std::unique_ptr<Route>(const Csr&)>;
 
 /// Marginalises the variables with at most `neighbours` neighbours exactly, and solves the core with `make`.
+/// Runs on the host only.
 std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, const RouteMaker& make);
 
 /// A' = sign·S (A + G) S, where G doubles one diagonal entry of each floating component. For a consistent b
@@ -40,6 +41,6 @@ class TransformedMatrix {
 /// Solves with `inner`, a route for the transformed matrix. Corrections have no mean on floating components.
 /// Borrows `transform`.
 std::unique_ptr<Iteration> transformed_iteration(std::unique_ptr<Iteration> inner, const Transform& transform,
-                                                 Index size);
+                                                 const kernels::Backend& backend, Index size);
 
 }  // namespace gabp

@@ -9,8 +9,9 @@ namespace gabp {
 
 std::unique_ptr<Route> stationary_route(const Csr& a, const Options& options, kernels::Hardware hardware) {
   const Method method = options.method;
-  const bool on_host_only = method == Method::gabp_async || method == Method::gabp_residual ||
-                            method == Method::gabp_tree || method == Method::gabp_loaded;
+  const bool on_host_only = (method == Method::gabp_async && hardware.backend->on_host()) ||
+                            method == Method::gabp_residual || method == Method::gabp_tree ||
+                            method == Method::gabp_loaded;
   if (!on_host_only) return sweep_route(a, options, hardware);
   if (!hardware.backend->on_host()) {
     throw InputError(fmt::format("{} runs only on the cpu device; use that, or gabp-sync", name(method)));

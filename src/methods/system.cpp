@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -11,16 +12,28 @@
 namespace gabp {
 namespace {
 
-Norms norms_in_units(std::span<const double> b, const double* weight, Norms unit) {
+Norms squares_in_units(const double* value, const double* weight, Index begin, Index end, Norms unit) {
   double plain = 0;
   double scaled = 0;
-  const double* value = b.data();
 #pragma omp simd reduction(+ : plain, scaled)
-  for (std::size_t i = 0; i < b.size(); ++i) {
+  for (Index i = begin; i < end; ++i) {
     plain += (value[i] * unit.plain) * (value[i] * unit.plain);
     scaled += (value[i] * weight[i] * unit.scaled) * (value[i] * weight[i] * unit.scaled);
   }
-  return {std::sqrt(plain), std::sqrt(scaled)};
+  return {plain, scaled};
+}
+
+Norms norms_in_units(std::span<const double> b, const double* weight, Norms unit, int threads) {
+  const auto size = static_cast<Index>(b.size());
+  const int parts = threads_for(size / 4, threads);
+  std::array<Norms, max_threads> squares;
+  for_each_range(size, parts, [&](int part, Index begin, Index end) {
+    squares[part] = squares_in_units(b.data(), weight, begin, end, unit);
+  });
+  Norms sum;
+  for (const Norms& part : std::span(squares).first(parts))
+    sum = {sum.plain + part.plain, sum.scaled + part.scaled};
+  return {std::sqrt(sum.plain), std::sqrt(sum.scaled)};
 }
 
 bool comfortable(double norm) { return norm > 1e-100 && norm < 1e100; }
@@ -29,8 +42,8 @@ double relative(double square, double size) { return square == 0 ? 0 : std::sqrt
 
 }  // namespace
 
-RightHandSideNorms::RightHandSideNorms(std::span<const double> b, const Facts& facts)
-    : unit{1, 1}, size(norms_in_units(b, facts.inverse_row_max.data(), unit)) {
+RightHandSideNorms::RightHandSideNorms(std::span<const double> b, const Facts& facts, int threads)
+    : unit{1, 1}, size(norms_in_units(b, facts.inverse_row_max.data(), unit, threads)) {
   if (comfortable(size.plain) && comfortable(size.scaled)) return;
   Norms largest;
   for (std::size_t i = 0; i < b.size(); ++i) {
@@ -41,7 +54,7 @@ RightHandSideNorms::RightHandSideNorms(std::span<const double> b, const Facts& f
     largest.scaled = std::max(largest.scaled, std::abs(b[i]) * facts.inverse_row_max[i]);
   }
   unit = {inverse_power_of_two(largest.plain), inverse_power_of_two(largest.scaled)};
-  size = norms_in_units(b, facts.inverse_row_max.data(), unit);
+  size = norms_in_units(b, facts.inverse_row_max.data(), unit, threads);
 }
 
 TrueSystem::MirroredCsr::MirroredCsr(const kernels::Backend& backend, const Csr& a, Index diagonal_size)
@@ -55,7 +68,9 @@ TrueSystem::TrueSystem(const Matrix& a, const Facts& facts, kernels::Hardware ha
     : backend_(hardware.backend),
       rows_{.size = a.size(), .threads = threads_for(a.nonzeros(), hardware.threads)},
       a_(*backend_, csr_of(a), a.size()),
-      inverse_row_max_(*backend_, facts.inverse_row_max) {
+      inverse_row_max_(*backend_, facts.inverse_row_max),
+      schedule_(kernels::schedule_for_lists(*backend_, a.row_start())) {
+  rows_.schedule = schedule_.get();
   if (a.known_value_entries().empty()) return;
   known_rows_.start.assign(a.size() + 1, 0);
   for (const Entry& entry : a.known_value_entries()) {

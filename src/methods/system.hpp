@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <span>
 
 #include "gabp/matrix.hpp"
@@ -25,7 +26,7 @@ struct Norms {
 /// The norms of b, each held as size / unit so that no square overflows or vanishes.
 struct RightHandSideNorms {
   /// Throws InputError unless b is finite.
-  RightHandSideNorms(std::span<const double> b, const Facts& facts);
+  RightHandSideNorms(std::span<const double> b, const Facts& facts, int threads = 1);
 
   Norms unit;
   Norms size;
@@ -69,6 +70,7 @@ class TrueSystem {
   OwnedCsr known_rows_;
   MirroredCsr known_;
   kernels::Mirror<double> inverse_row_max_;
+  std::unique_ptr<const kernels::Schedule> schedule_;
 };
 
 }  // namespace gabp

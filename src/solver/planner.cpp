@@ -19,6 +19,9 @@ double factor_work(const FactorSize& size) {
 }
 double exact_solve_work(const Csr& a, const FactorSize& size) { return 4 * size.entries + 40.0 * a.size; }
 
+/// The host's work in the time that a GPU takes over `work`. Launches keep it from gaining on small matrices.
+double on_gpu(double work) { return std::min(work, 1e5 + work / 40); }
+
 /// A hierarchy's set-up and one solve, in iterations of gabp-cg.
 constexpr double multilevel_iterations = 130;
 /// Repeats that the caller did not announce count from here.
@@ -35,6 +38,7 @@ bool suits_regions(const Facts& facts) {
 Planner::Planner(const Problem& problem, const Options& options)
     : problem_(&problem),
       asked_(options.method),
+      on_host_(options.device == Device::cpu),
       expected_solves_(options.expected_solves),
       decision_(first_decision()) {}
 
@@ -46,10 +50,11 @@ Course Planner::iterative_course(Method method) const {
                      (long)tune("SINGLE", facts.undominated_rows == 0 ? 300'000 : 1'500'000);
   return {.method = method,
           .single_precision = large && facts.largest_row < 1e20 * facts.smallest_row,
-          .marginalise =
-              asked_ != Method::automatic || facts.low_degree_rows <= tune("LOW", 0.25) * facts.size ? 0
-              : method == Method::gabp_cg                                                            ? 2
-                                                                                                     : 3};
+          .marginalise = asked_ != Method::automatic || !on_host_ ||
+                                 facts.low_degree_rows <= tune("LOW", 0.25) * facts.size
+                             ? 0
+                         : method == Method::gabp_cg ? 2
+                                                     : 3};
 }
 
 Course Planner::exact_course() const {
@@ -67,6 +72,8 @@ Decision Planner::first_decision() const {
     case Method::gabp_multilevel:
       return {iterative_course(asked_), named};
     case Method::junction_tree:
+      if (!on_host_)
+        throw InputError("junction-tree runs only on the cpu device; use that, or the method auto");
       return {exact_course(), named};
     default:
       return {{asked_}, named};
@@ -166,11 +173,12 @@ bool Planner::gives_up(std::int64_t iterations, double residual, double toleranc
   const double ahead = left + (solves_ahead() - 1) * (done + left);
   if (tune("TRACE", 0) > 0) std::printf("it %ld res %g left %g\n", iterations, least_residual_, left);
   const Facts& facts = problem_->prepared_facts();
+  const double speed = on_host_ ? 1 : iteration_work_ / on_gpu(iteration_work_);
+  const double price = multilevel_iterations * (1 + speed) / 2;  // Half of it is set-up, on the host.
   if (decision_.course.method == Method::gabp_cg && suits_regions(facts) &&
-      facts.size >= tune("SMALL", 4000) && left > 0.7 * multilevel_iterations &&
-      ahead > multilevel_iterations) {
+      facts.size >= tune("SMALL", 4000) && left > 0.7 * price && ahead > price) {
     proposal_ = {iterative_course(Method::gabp_multilevel), "one level converged too slowly"};
-  } else if (factorising_beats(ahead * iteration_work_, done * iteration_work_)) {
+  } else if (factorising_beats(ahead * iteration_work_ / speed, done * iteration_work_ / speed)) {
     proposal_ = {exact_course(), "the iteration was on course to cost more than a factorisation"};
   }
   return proposal_.has_value();
@@ -227,6 +235,7 @@ void Planner::after_solve(std::int64_t iterations) {
   if (iteration_work_ > 0 && iterations > 0) {
     solve_work_ = static_cast<double>(iterations) * iteration_work_ +
                   verification_per_entry * static_cast<double>(problem_->prepared().nonzeros());
+    if (!on_host_) solve_work_ *= on_gpu(iteration_work_) / iteration_work_;
   }
 }
 

@@ -46,6 +46,7 @@ class Planner final : public Supervisor {
 
   const Problem* problem_;
   Method asked_;
+  bool on_host_;
   std::int64_t expected_solves_;
   bool known_indefinite_ = false;
   Decision decision_;

@@ -64,7 +64,8 @@ class Solver<>::State {
       b_copy_.assign(b.begin(), b.end());
       b = b_copy_;
     }
-    Task task{b, x, from_zero, RightHandSideNorms(b, problem_->facts()), options_, clock, {}};
+    Task task{b,        x,     from_zero, RightHandSideNorms(b, problem_->facts(), setup_options_.threads),
+              options_, clock, {}};
     task.x_is_zero = from_zero || task.norms.size.plain == 0;
     if (!task.x_is_zero && !std::ranges::all_of(x, [](double value) { return std::isfinite(value); })) {
       throw InputError("the starting guess holds a NaN or an infinity; it must be finite");
@@ -145,7 +146,8 @@ class Solver<>::State {
     traits_ = route_->traits();
     const TrueSystem& system = problem_->system(*traits_.backend);
     if (!refinement_ || &refinement_->system() != &system) refinement_.emplace(system);
-    iteration_ = transformed_iteration(route_->iteration(), problem_->transform(), system.size());
+    iteration_ =
+        transformed_iteration(route_->iteration(), problem_->transform(), system.backend(), system.size());
   }
 
   void run(Task& task) {

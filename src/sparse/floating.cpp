@@ -69,13 +69,4 @@ FloatingComponents::FloatingComponents(const Csr& a, const Facts& facts) {
   }
 }
 
-void FloatingComponents::remove_means(double* v) const {
-  for (Index component = 0; component < count(); ++component) {
-    double sum = 0;
-    for (const Index i : rows(component)) sum += v[i];
-    const double mean = sum / static_cast<double>(rows(component).size());
-    for (const Index i : rows(component)) v[i] -= mean;
-  }
-}
-
 }  // namespace gabp

@@ -20,8 +20,9 @@ class FloatingComponents {
     return std::span(rows_).subspan(start_[component], start_[component + 1] - start_[component]);
   }
 
-  /// Subtracts from v its mean on each component.
-  void remove_means(double* v) const;
+  /// The rows of all components in turn, and where each begins, with the end.
+  [[nodiscard]] std::span<const Index> members() const { return rows_; }
+  [[nodiscard]] std::span<const Index> starts() const { return start_; }
 
   bool operator==(const FloatingComponents&) const = default;
 

@@ -121,7 +121,10 @@ TEMPLATE_TEST_CASE("the transfers between levels are the textbook's", "", float,
     CHECK(top.same(out, picked(0) + picked(n)));
 
     constexpr Index small = 37;
-    const Numbers inverse(dice.vector(small * small).data(), small * small);
+    Numbers inverse(small * small);
+    for (Index i = 0; i < small; ++i) {
+      for (Index j = 0; j <= i; ++j) inverse[i * small + j] = inverse[j * small + i] = dice.real(-1, 1);
+    }
     const Numbers r(dice.vector(small).data(), small);
     Numbers product(small);
     for (Index i = 0; i < small; ++i) product[i] = dot(inverse[std::slice(i, small, small)], r);

@@ -1,6 +1,7 @@
 // The hardware that this machine can test.
 #pragma once
 
+#include <cstdio>
 #include <vector>
 
 #include "gabp/error.hpp"
@@ -12,7 +13,8 @@ inline const std::vector<Device>& devices() {
   static const std::vector<Device> present = [] {
     try {
       return std::vector{Device::cpu, kernels::backend_for(Device::cuda).device()};
-    } catch (const InputError&) {
+    } catch (const InputError& error) {
+      std::printf("Skipped on cuda: %s\n", error.what());
       return std::vector{Device::cpu};
     }
   }();

@@ -20,6 +20,7 @@ class CpuBackend final : public Backend {
   }
 
   void run(const Rows& rows, const TransferKernel& kernel) const override { run_on_cpu(rows, kernel); }
+  void run(const Rows& rows, const DenseKernel& kernel) const override { run_on_cpu(rows, kernel); }
   void run(const Rows& rows, const PassKernel<float>& kernel) const override { run_on_cpu(rows, kernel); }
   void run(const Rows& rows, const PassKernel<double>& kernel) const override { run_on_cpu(rows, kernel); }
   void run(const Rows& rows, const PassCgKernel<float>& kernel) const override { run_on_cpu(rows, kernel); }

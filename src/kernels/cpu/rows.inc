@@ -80,6 +80,8 @@ struct VectorAccess {
     HWY_INLINE Value neighbour(const T* v) const {
       return Consecutive ? read(v + *column + lane) : read(column + lane, v);
     }
+    HWY_INLINE Value receive(const Index* reverse, const T* a) const { return read(reverse + slot, a); }
+    HWY_INLINE void send(T* a, Value value) const { store(a, value); }
   };
 
   template <class Visit>
@@ -131,6 +133,8 @@ struct ScalarAccess {
     HWY_INLINE T load(const T* a) const { return a[slot]; }
     HWY_INLINE void store(T* a, T value) const { a[slot] = value; }
     HWY_INLINE T neighbour(const T* v) const { return v[column]; }
+    HWY_INLINE T receive(const Index* reverse, const T* a) const { return a[reverse[slot]]; }
+    HWY_INLINE void send(T* a, T value) const { store(a, value); }
   };
 
   template <class Visit>
@@ -186,13 +190,22 @@ class Cursor {
   HWY_INLINE Value upper(const T* a, const T* v) const {
     return Access::dot(upper_, column_, unit_, lane_, a, v);
   }
-  template <class Visit>
-  HWY_INLINE void each_lower(const Visit& visit) const {
+  template <class Visit, class... Totals>
+  HWY_INLINE void each_lower(const Visit& visit, Totals&... /*totals*/) const {
     Access::each(lower_, column_, unit_, lane_, visit);
   }
-  template <class Visit>
-  HWY_INLINE void each_upper(const Visit& visit) const {
+  template <class Visit, class... Totals>
+  HWY_INLINE void each_upper(const Visit& visit, Totals&... /*totals*/) const {
     Access::each(upper_, column_, unit_, lane_, visit);
+  }
+  template <class Visit, class... Totals>
+  HWY_INLINE void each_of(Index begin, Index end, const Visit& visit, Totals&... /*totals*/) const {
+    if constexpr (sizeof...(Totals) == 0) {
+#pragma omp simd
+      for (Index k = begin; k < end; ++k) visit(k);
+    } else {
+      for (Index k = begin; k < end; ++k) visit(k);
+    }
   }
   HWY_INLINE void will_stream(const Csr& a) const { prefetch_later_rows(a, row_); }
   HWY_INLINE void add(int sum, Value value) { sums_[sum] = sums_[sum] + value; }

@@ -23,6 +23,7 @@ namespace gabp::kernels {
 
 // One entry a family of kernels; each picks the best instruction set at run time.
 void run_on_cpu(const Rows& rows, const TransferKernel& kernel);
+void run_on_cpu(const Rows& rows, const DenseKernel& kernel);
 void run_on_cpu(const Rows& rows, const PassKernel<float>& kernel);
 void run_on_cpu(const Rows& rows, const PassKernel<double>& kernel);
 void run_on_cpu(const Rows& rows, const PassCgKernel<float>& kernel);

@@ -4,10 +4,11 @@ template <class T, class Rows>
 GABP_EQUATION void apply(const Precisions<T>& k, Rows& rows) {
   const auto zero = rows.splat(0);
   auto messages = zero;
-  rows.each_lower([&](const auto& edge) {
+  const auto receive = [&](const auto& edge) {
     const auto a = edge.load(k.a);
     messages = messages - a * edge.neighbour(k.w) * a;
-  });
+  };
+  rows.each_lower(receive, messages);
   const auto diagonal = rows.load(k.diagonal);
   const auto wanted = rows.splat(k.weight) * messages;
   const auto sound = diagonal + wanted > rows.splat(k.floor) * diagonal;

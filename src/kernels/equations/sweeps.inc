@@ -68,7 +68,7 @@ GABP_EQUATION void apply(const SyncSweep& k, Rows& rows) {
   auto precision = rows.load(k.s.diagonal);
   auto information = rows.load(k.s.b);
   auto product = zero;
-  rows.each_lower([&](const auto& edge) {
+  const auto receive = [&](const auto& edge) {
     const auto a = zero - edge.load(k.s.a);
     const auto their_precision = edge.neighbour(k.precision);
     const auto their_mean = edge.neighbour(k.s.x);
@@ -85,7 +85,8 @@ GABP_EQUATION void apply(const SyncSweep& k, Rows& rows) {
     information = information + in;
     product = product - a * their_mean;
     count_unstable(rows, gain_in * gain_out);
-  });
+  };
+  rows.each_lower(receive, precision, information, product);
   measure(k.s, rows, residual_from(k.s, rows, product));
   rows.add(2, square((precision - own_precision) / precision));
   rows.store(k.next_precision, precision);
@@ -110,13 +111,14 @@ GABP_EQUATION void apply(const FrozenSyncSweep& k, Rows& rows) {
   const auto old_information = precision * rows.load(k.s.next_x);
   auto information = rows.load(k.s.b);
   auto product = rows.splat(0);
-  rows.each_lower([&](const auto& edge) {
+  const auto receive = [&](const auto& edge) {
     const auto term = edge.load(k.s.a) * edge.neighbour(k.s.x);
     const auto in = frozen_message(edge.load(k.gamma), term, edge.load(k.in) - old_information);
     edge.store(k.in, in);
     information = information + in;
     product = product + term;
-  });
+  };
+  rows.each_lower(receive, information, product);
   measure(k.s, rows, residual_from(k.s, rows, product));
   rows.store(k.s.next_x, information / precision);
 }
@@ -129,7 +131,7 @@ GABP_EQUATION void apply(const FrozenDampedSweep& k, Rows& rows) {
   const auto old_information = precision * rows.load(k.s.x);
   auto information = rows.load(k.s.b);
   auto product = rows.splat(0);
-  rows.each_lower([&](const auto& edge) {
+  const auto receive = [&](const auto& edge) {
     const auto term = edge.load(k.s.a) * edge.neighbour(k.s.x);
     const auto old_in = edge.load(k.in);
     const auto back = edge.load(k.back);
@@ -138,8 +140,37 @@ GABP_EQUATION void apply(const FrozenDampedSweep& k, Rows& rows) {
     edge.store(k.back, fresh * (old_in - old_information) + stale * back);
     information = information + in;
     product = product + term;
+  };
+  rows.each_lower(receive, information, product);
+  measure(k.s, rows, residual_from(k.s, rows, product));
+  rows.store(k.s.next_x, information / precision);
+}
+
+template <class Rows>
+GABP_EQUATION void apply(const AsyncSweep& k, Rows& rows) {
+  auto precision = rows.load(k.s.diagonal);
+  auto information = rows.load(k.s.b);
+  auto product = rows.splat(0);
+  const auto receive = [&](const auto& edge) {
+    const auto in_precision = edge.receive(k.reverse, k.out.precision);
+    const auto in_information = edge.receive(k.reverse, k.out.information);
+    product = product + edge.load(k.s.a) * edge.neighbour(k.s.x);
+    edge.store(k.in.precision, in_precision);
+    edge.store(k.in.information, in_information);
+    precision = precision + in_precision;
+    information = information + in_information;
+  };
+  rows.each_lower(receive, precision, information, product);
+  rows.each_lower([&](const auto& edge) {
+    const auto a = edge.load(k.s.a);
+    const auto gain = edge_ratio(rows, a, edge.load(k.in.precision) - precision);
+    const auto out = gain * (information - edge.load(k.in.information));
+    edge.send(k.out.precision, gain * a);
+    edge.send(k.out.information, out);
   });
   measure(k.s, rows, residual_from(k.s, rows, product));
+  rows.add(2, square((precision - rows.load(k.precision)) / precision));
+  rows.store(k.precision, precision);
   rows.store(k.s.next_x, information / precision);
 }
 
@@ -166,12 +197,12 @@ GABP_EQUATION void apply(const SerialSweep& k, Rows& rows) {
     product = product + edge.load(k.s.a) * edge.neighbour(k.s.x);
     count_unstable(rows, gain_in * gain_out);
   };
-  rows.each_lower(receive);
+  rows.each_lower(receive, precisions, informations, product);
   const auto early_precision = rows.load(k.s.diagonal) + c * precisions;
   const auto early_information = rows.load(k.s.b) + c * informations;
   precisions = zero;
   informations = zero;
-  rows.each_upper(receive);
+  rows.each_upper(receive, precisions, informations, product);
 
   const auto precision = rows.load(k.early.precision) + c * precisions;
   measure(k.s, rows, residual_from(k.s, rows, product));
@@ -212,10 +243,10 @@ GABP_EQUATION void apply(const FrozenSerialSweep& k, Rows& rows) {
     informations = informations + in;
     product = product + a * edge.neighbour(k.s.x);
   };
-  rows.each_lower(receive);
+  rows.each_lower(receive, informations, product);
   const auto early = rows.load(k.s.b) + c * informations;
   informations = rows.splat(0);
-  rows.each_upper(receive);
+  rows.each_upper(receive, informations, product);
 
   measure(k.s, rows, residual_from(k.s, rows, product));
   rows.store(k.s.next_x, variance * (rows.load(k.early_information) + c * informations));

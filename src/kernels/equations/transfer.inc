@@ -6,15 +6,19 @@ struct RowResidual {
   double lost;  ///< The rounding errors of `sum`, when compensated.
 };
 
+/// Keeps the rounding error of the sum (Knuth).
+GABP_EQUATION RowResidual operator+(const RowResidual& r, const RowResidual& other) {
+  const double sum = r.sum + other.sum;
+  const double taken = sum - r.sum;
+  return {sum, r.terms + other.terms,
+          r.lost + (other.lost + ((r.sum - (sum - taken)) + (other.sum - taken)))};
+}
+
 template <bool Compensated>
 GABP_EQUATION void subtract_term(RowResidual& r, double a, double x) {
   if constexpr (Compensated) {
-    const double term = fma(-a, x, 0.0);  // A product that no compiler may fuse into the sum below.
-    const double sum = r.sum + term;
-    const double taken = sum - r.sum;
-    r.lost += fma(-a, x, -term) + ((r.sum - (sum - taken)) + (term - taken));
-    r.sum = sum;
-    r.terms += magnitude(term);
+    const double term = fma(-a, x, 0.0);  // A product that no compiler may fuse into the sum.
+    r = r + RowResidual{term, magnitude(term), fma(-a, x, -term)};
   } else {
     const double term = a * x;
     r.sum -= term;
@@ -22,17 +26,17 @@ GABP_EQUATION void subtract_term(RowResidual& r, double a, double x) {
   }
 }
 
-template <bool Compensated>
-GABP_EQUATION RowResidual row_residual(const TrueResidual& k, Index i) {
+template <bool Compensated, class Rows>
+GABP_EQUATION RowResidual row_residual(const TrueResidual& k, Rows& rows) {
+  const Index i = rows.index();
   RowResidual r{k.b[i], magnitude(k.b[i]), 0};
   subtract_term<Compensated>(r, k.a.diagonal[i], k.x[i]);
-  for (Index e = k.a.start[i]; e < k.a.start[i + 1]; ++e)
-    subtract_term<Compensated>(r, k.a.value[e], k.x[k.a.column[e]]);
-  if (k.known.size > 0) {
-    for (Index e = k.known.start[i]; e < k.known.start[i + 1]; ++e) {
-      subtract_term<Compensated>(r, k.known.value[e], k.x[k.known.column[e]]);
-    }
-  }
+  const auto subtract_row = [&](const Csr& a) {
+    const auto subtract = [&](Index e) { subtract_term<Compensated>(r, a.value[e], k.x[a.column[e]]); };
+    rows.each_of(a.start[i], a.start[i + 1], subtract, r);
+  };
+  subtract_row(k.a);
+  if (k.known.size > 0) subtract_row(k.known);
   return r;
 }
 
@@ -40,9 +44,9 @@ template <class Rows>
 GABP_EQUATION void apply(const TrueResidual& k, Rows& rows) {
   const Index i = rows.index();
   rows.will_stream(k.a);
-  const RowResidual row = k.compensated ? row_residual<true>(k, i) : row_residual<false>(k, i);
+  const RowResidual row = k.compensated ? row_residual<true>(k, rows) : row_residual<false>(k, rows);
   const double r = row.sum + row.lost;
-  k.r[i] = r;
+  rows.store(k.r, r);
   rows.add(0, square(r * k.plain_unit));
   rows.add(1, square(r * k.inverse_row_max[i] * k.scaled_unit));
   rows.add(2, square(row.terms * k.plain_unit));
@@ -58,6 +62,25 @@ template <class T, class Rows>
 GABP_EQUATION void apply(const Export<T>& k, Rows& rows) {
   const Index i = rows.index();
   k.to[i] = k.base[i] + k.factor * k.from[k.position[i]];
+}
+
+template <class Rows>
+GABP_EQUATION void apply(const Rescale& k, Rows& rows) {
+  const double scaled = k.sign * (k.scaling != nullptr ? rows.load(k.scaling) : 1) * rows.load(k.from);
+  const double to = k.base != nullptr ? rows.load(k.base) + scaled : scaled;
+  rows.store(k.to, to);
+  rows.add(0, magnitude(k.unit * to));
+}
+
+template <class Rows>
+GABP_EQUATION void apply(const RemoveMeans& k, Rows& rows) {
+  const Index begin = k.start[rows.index()];
+  const Index end = k.start[rows.index() + 1];
+  double sum = 0;
+  const auto add = [&](Index m) { sum += k.v[k.member[m]]; };
+  rows.each_of(begin, end, add, sum);
+  const double mean = sum / (end - begin);
+  rows.each_of(begin, end, [&](Index m) { k.v[k.member[m]] -= mean; });
 }
 
 template <class T, class Rows>

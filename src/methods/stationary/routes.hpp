@@ -7,7 +7,8 @@
 
 namespace gabp {
 
-/// gabp-sync, gabp-damped, gabp-serial, gabp-reweighted, jacobi, gauss-seidel and sor.
+/// gabp-sync, gabp-damped, gabp-serial, gabp-reweighted, jacobi, gauss-seidel and sor; on a device,
+/// gabp-async.
 std::unique_ptr<Route> sweep_route(const Csr& a, const Options& options, kernels::Hardware hardware);
 
 // These run on the host.

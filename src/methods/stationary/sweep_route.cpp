@@ -10,7 +10,7 @@ namespace {
 
 /// How a method sweeps.
 struct Plan {
-  enum Kind { jacobi, synchronous, sor, serial };
+  enum Kind { jacobi, synchronous, chaotic, sor, serial };
 
   Method method;
   Kind kind;
@@ -31,6 +31,8 @@ Plan plan_for(const Options& options) {
       return {method, Plan::synchronous, 0, nullptr, freezing};
     case Method::gabp_damped:
       return {method, Plan::synchronous, options.damping, "damping", freezing};
+    case Method::gabp_async:
+      return {method, Plan::chaotic, 0};
     case Method::gabp_serial:
       return {method, Plan::serial, 1, nullptr, freezing};
     case Method::gabp_reweighted:
@@ -52,10 +54,12 @@ class SweepRoute final : public Route {
         hardware_(hardware),
         nonzeros_(a.nonzeros()),
         a_(a, plan.ordering(), hardware, std::move(same_pattern)),
-        parameter_(plan.parameter ? *plan.parameter : choose_parameter(a)) {}
+        parameter_(plan.parameter ? *plan.parameter : choose_parameter(a)) {
+    if (plan.kind == Plan::chaotic) reverse_ = reverse_slots(a, a_.matrix.layout);
+  }
 
   [[nodiscard]] Traits traits() const override {
-    const bool passes_messages = plan_.kind == Plan::synchronous || plan_.kind == Plan::serial;
+    const bool passes_messages = plan_.kind != Plan::jacobi && plan_.kind != Plan::sor;
     return {.method = plan_.method,
             .backend = hardware_.backend,
             .threads = a_.matrix.layout->threads,
@@ -64,6 +68,7 @@ class SweepRoute final : public Route {
 
   [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
     if (plan_.kind == Plan::synchronous) return synchronous_iteration(a_, parameter_, plan_.freezing);
+    if (plan_.kind == Plan::chaotic) return chaotic_iteration(a_, reverse_);
     if (plan_.kind == Plan::serial) return serial_iteration(a_, parameter_, plan_.freezing);
     return plan_.kind == Plan::sor ? sor_iteration(a_, parameter_) : jacobi_iteration(a_);
   }
@@ -90,6 +95,7 @@ class SweepRoute final : public Route {
   std::int64_t nonzeros_;
   SweptMatrix a_;
   double parameter_;
+  kernels::Array<Index> reverse_;
 };
 
 }  // namespace

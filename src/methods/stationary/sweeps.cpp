@@ -76,7 +76,7 @@ void SweepIteration::advance() {
 
 void SweepIteration::freeze_if_settled() {
   const double settled = freezing_.change * freezing_.change * layout().size;
-  if (frozen_ || parity_ != 0 || sums_.unstable > 0 || !(sums_.change <= settled)) return;
+  if (frozen_ || !freezing_.ever || parity_ != 0 || sums_.unstable > 0 || !(sums_.change <= settled)) return;
   freeze();
   frozen_ = true;
 }

@@ -30,6 +30,7 @@ struct SweptMatrix {
 /// When a message schedule stops updating its precisions.
 struct Freezing {
   double change = 1e-12;  ///< The root mean square of ΔP_i / P_i in a sweep.
+  bool ever = true;       ///< The schedule has frozen sweeps.
   bool kept = false;      ///< Settle them once, before the first start, instead of again after each start.
 };
 
@@ -91,6 +92,10 @@ class SweepIteration : public Iteration {
 std::unique_ptr<SweepIteration> jacobi_iteration(const SweptMatrix& a);
 std::unique_ptr<SweepIteration> synchronous_iteration(const SweptMatrix& a, double damping,
                                                       Freezing freezing);
+/// gabp-async as a device runs it. Needs Ordering::none, and borrows `reverse`.
+std::unique_ptr<SweepIteration> chaotic_iteration(const SweptMatrix& a, const kernels::Array<Index>& reverse);
+/// For each slot, that of the same edge in the other row. Padding names the zero after the last slot.
+kernels::Array<Index> reverse_slots(const Csr& a, const std::shared_ptr<const kernels::Layout>& layout);
 /// These two need Ordering::natural.
 std::unique_ptr<SweepIteration> sor_iteration(const SweptMatrix& a, double omega);
 std::unique_ptr<SweepIteration> serial_iteration(const SweptMatrix& a, double reweighting, Freezing freezing);
