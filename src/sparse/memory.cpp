@@ -16,6 +16,8 @@ namespace gabp {
 namespace {
 
 constexpr std::size_t cache_line = 64;
+/// An aligned allocation costs several plain ones, which a small solve would feel.
+constexpr std::size_t smallest_aligned_block = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t smallest_huge_block = huge_page / 4;
 
@@ -31,6 +33,7 @@ std::size_t number_in(const char* path, const std::string& key, std::size_t othe
 }  // namespace
 
 void* allocate_bytes(std::size_t bytes) {
+  if (bytes < smallest_aligned_block) return ::operator new(bytes);
   if (bytes < smallest_huge_block) return ::operator new (bytes, std::align_val_t{cache_line});
   // Arrays that all began on a huge page would fight for the same cache sets, so each is shifted.
   static std::atomic<std::size_t> count{0};
@@ -44,6 +47,7 @@ void* allocate_bytes(std::size_t bytes) {
 }
 
 void release_bytes(void* block, std::size_t bytes) noexcept {
+  if (bytes < smallest_aligned_block) return ::operator delete(block);
   if (bytes < smallest_huge_block) return ::operator delete (block, std::align_val_t{cache_line});
   const std::size_t shift = reinterpret_cast<std::uintptr_t>(block) % huge_page;
   ::operator delete (static_cast<char*>(block) - shift, std::align_val_t{huge_page});

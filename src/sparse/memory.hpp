@@ -7,7 +7,7 @@
 
 namespace gabp {
 
-/// Aligned to a cache line, and on huge pages when large.
+/// Aligned to a cache line unless small, and on huge pages when large.
 void* allocate_bytes(std::size_t bytes);
 void release_bytes(void* block, std::size_t bytes) noexcept;
 
@@ -16,6 +16,7 @@ std::size_t available_memory();
 
 template <class T>
 struct UninitialisedAllocator {
+  static_assert(alignof(T) <= alignof(std::max_align_t));
   using value_type = T;
 
   UninitialisedAllocator() = default;
