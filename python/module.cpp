@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "gabp/adapter.hpp"
+#include "gabp/check.hpp"
 
 namespace nb = nanobind;
 
@@ -142,6 +143,40 @@ void create_options(Options* place, std::string_view method, std::string_view de
                       .loading = loading};
 }
 
+nb::dict fields_of(const Forecast& forecast) {
+  nb::dict fields;
+  fields["verdict"] = name(forecast.verdict);
+  fields["reason"] = forecast.reason;
+  fields["radius"] = forecast.radius;
+  fields["accuracy"] = name(forecast.accuracy);
+  fields["sweeps"] = forecast.sweeps;
+  return fields;
+}
+
+nb::dict check_matrix(const Matrix& a, double tolerance, int threads) {
+  const Check found = [&] {
+    const nb::gil_scoped_release released;
+    return check(a, {tolerance, threads});
+  }();
+  nb::dict forecasts;
+  forecasts["sync"] = fields_of(found.sync);
+  forecasts["damped"] = fields_of(found.damped);
+  forecasts["async"] = fields_of(found.async);
+  forecasts["serial"] = fields_of(found.serial);
+  forecasts["jacobi"] = fields_of(found.jacobi);
+  forecasts["gauss_seidel"] = fields_of(found.gauss_seidel);
+  nb::dict fields;
+  fields["forecasts"] = forecasts;
+  fields["diagonally_dominant"] = found.structure.dominance >= Dominance::irreducible;
+  fields["walk_summable"] = found.walk_summable;
+  fields["walk_summability_radius"] = found.walk_radius ? nb::cast(found.walk_radius->lower) : nb::none();
+  fields["definite"] = found.definite;
+  fields["precisions"] = name(found.precisions);
+  fields["damping"] = found.damping ? nb::cast(found.damping->best) : nb::none();
+  fields["remedy"] = name(found.remedy);
+  return fields;
+}
+
 nb::dict method_table() {
   nb::dict table;
   for (const MethodInfo& info : methods()) table[nb::cast(info.name)] = info.description;
@@ -150,6 +185,7 @@ nb::dict method_table() {
 
 void define(nb::module_& module) {
   module.def("methods", method_table);
+  module.def("check", check_matrix);
   nb::class_<Options>(module, "Options")
       .def("__init__", create_options, nb::arg("method"), nb::arg("device"), nb::arg("threads"),
            nb::arg("expected_solves"), nb::arg("damping").none(), nb::arg("relaxation").none(),

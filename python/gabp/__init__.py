@@ -1,16 +1,17 @@
 """Solve sparse symmetric or Hermitian systems Ax = b by Gaussian belief propagation.
 
 ``solve`` replaces ``scipy.sparse.linalg.cg``. ``Solver`` keeps the set-up for further solves.
-``methods`` maps each method's name to a line about it.
+``check`` tells whether plain message passing will converge. ``methods`` maps each method's name to a line about it.
 """
 
 from importlib import metadata
 
 from . import _core
+from ._check import Check, Forecast, check
 from ._result import Result
 from ._solver import Solver, solve
 
-__all__ = ["Result", "Solver", "methods", "solve"]
+__all__ = ["Check", "Forecast", "Result", "Solver", "check", "methods", "solve"]
 __version__: str = metadata.version("gabp")
 
 methods: dict[str, str] = _core.methods()
