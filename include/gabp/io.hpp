@@ -22,6 +22,10 @@ struct Columns {
   Index rows = 0;
   Index count = 1;
   std::vector<double> values;
+  bool is_complex = false;  ///< As for Matrix: `rows` counts real and imaginary parts, which come in turn.
+
+  /// The same vectors in that form.
+  [[nodiscard]] Columns as_complex() const;
 
   [[nodiscard]] std::span<double> column(Index k) { return std::span(values).subspan(start(k), rows); }
   [[nodiscard]] std::span<const double> column(Index k) const {
@@ -36,6 +40,7 @@ struct ReadOptions {
   std::optional<double> laplacian;          ///< Read a graph, and return its Laplacian plus this times I.
   int threads = 0;                          ///< At most this many; 0 is OpenMP's default.
   std::optional<std::size_t> memory_limit;  ///< Refuse input that needs more bytes. Unset: what is free.
+  bool allow_complex = false;  ///< Read complex files too, into the real form of Matrix::is_complex().
 };
 
 struct System {
@@ -46,7 +51,7 @@ struct System {
 [[nodiscard]] Matrix read_matrix(const std::filesystem::path& path, const ReadOptions& options = {});
 [[nodiscard]] System read_system(const std::filesystem::path& path, const ReadOptions& options = {});
 
-/// Vectors for a matrix of `rows` rows, from Matrix Market, a plain column or row, or CSV.
+/// Vectors of `rows` values, from Matrix Market, a plain column or row, or CSV. A complex value counts once.
 [[nodiscard]] Columns read_columns(const std::filesystem::path& path, Index rows,
                                    const ReadOptions& options = {});
 
@@ -56,7 +61,7 @@ struct WriteOptions {
   std::function<bool()> cancelled;  ///< Asked while writing. If it says yes, the write throws and is undone.
 };
 
-/// These write the shortest digits that read back exactly.
+/// These write the shortest digits that read back exactly. A complex matrix is written in its real form.
 void write_matrix(const std::filesystem::path& path, const Matrix& a, const WriteOptions& options = {});
 void write_columns(const std::filesystem::path& path, const Columns& x, const WriteOptions& options = {});
 

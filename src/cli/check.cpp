@@ -14,6 +14,7 @@
 
 #include "cli/advice.hpp"
 #include "cli/commands.hpp"
+#include "cli/output.hpp"
 #include "io/input_stream.hpp"
 
 namespace gabp::cli {
@@ -157,7 +158,10 @@ ExitStatus run(const CheckArguments& arguments) {
   CheckOptions options{.threads = arguments.threads};
   options.tolerance = arguments.tolerance.value_or(options.tolerance);
   const InputArguments& input = arguments.input;
-  const Matrix a = read_matrix(input.matrix, {.laplacian = input.laplacian, .threads = arguments.threads});
+  const Matrix a = read_matrix(
+      input.matrix, {.laplacian = input.laplacian, .threads = arguments.threads, .allow_complex = true});
+  if (a.is_complex())
+    note("the matrix is complex; this describes its real form, of twice the size, which is what is solved");
   const auto start = std::chrono::steady_clock::now();
   const Check result = check(a, options);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

@@ -7,6 +7,16 @@ namespace {
 
 bool names_a_file(const std::string& rhs) { return !rhs.empty() && rhs != "ones" && rhs != "random"; }
 
+/// Makes A and b complex if either is.
+Problem in_one_field(Problem problem) {
+  if (problem.b.is_complex) {
+    problem.a = problem.a.as_complex();
+  } else if (problem.a.is_complex()) {
+    problem.b = problem.b.as_complex();
+  }
+  return problem;
+}
+
 }  // namespace
 
 std::vector<std::string> InputArguments::files() const {
@@ -14,15 +24,19 @@ std::vector<std::string> InputArguments::files() const {
   return {matrix};
 }
 
+Index unknowns(const Matrix& a) { return a.is_complex() ? a.size() / 2 : a.size(); }
+
 Problem read_problem(const InputArguments& arguments, int threads) {
-  const ReadOptions options{.laplacian = arguments.laplacian, .threads = threads};
+  const ReadOptions options{.laplacian = arguments.laplacian, .threads = threads, .allow_complex = true};
   auto [a, own_b] = arguments.rhs.empty() ? read_system(arguments.matrix, options)
                                           : System{read_matrix(arguments.matrix, options)};
-  if (own_b) return {a, std::move(*own_b), "archive"};
-  if (names_a_file(arguments.rhs)) return {a, read_columns(arguments.rhs, a.size(), options), arguments.rhs};
-  Columns b{a.size(), 1, std::vector<double>(a.size(), 1.0)};
-  if (arguments.rhs == "ones") return {a, std::move(b), "ones"};
+  const Index n = unknowns(a);
+  if (own_b) return in_one_field({a, std::move(*own_b), "archive"});
+  if (names_a_file(arguments.rhs))
+    return in_one_field({a, read_columns(arguments.rhs, n, options), arguments.rhs});
+  if (arguments.rhs == "ones") return in_one_field({a, {n, 1, std::vector<double>(n, 1.0)}, "ones"});
 
+  Columns b{a.size(), 1, std::vector<double>(a.size()), a.is_complex()};
   std::vector<double> x = normal_vector(a.size(), arguments.seed);
   a.multiply(x, b.values);
   if (arguments.laplacian == 0.0) x.clear();  // Any constant may be added to a solution.

@@ -27,6 +27,9 @@ struct Problem {
   std::vector<double> true_x;  ///< The x that a random b was made from, unless A is known to be singular.
 };
 
+/// A complex unknown counts once.
+Index unknowns(const Matrix& a);
+
 Problem read_problem(const InputArguments& arguments, int threads);
 
 }  // namespace gabp::cli

@@ -59,9 +59,11 @@ void check(const SolveArguments& arguments) {
 
 /// Zeros, or the given guess, of which one column serves every right-hand side.
 Columns starting_guess(const SolveArguments& arguments, const Columns& b) {
-  Columns x{b.rows, b.count, std::vector<double>(b.values.size())};
+  Columns x{b.rows, b.count, std::vector<double>(b.values.size()), b.is_complex};
   if (arguments.guess.empty()) return x;
-  const Columns guess = read_columns(arguments.guess, b.rows, {.threads = arguments.options.threads});
+  Columns guess = read_columns(arguments.guess, b.is_complex ? b.rows / 2 : b.rows,
+                               {.threads = arguments.options.threads, .allow_complex = b.is_complex});
+  if (b.is_complex) guess = guess.as_complex();
   if (guess.count != 1 && guess.count != b.count) {
     throw InputError(fmt::format("{}: the guess has {} columns and b has {}; give as many, or one",
                                  io::display_name(arguments.guess), guess.count, b.count));
@@ -130,6 +132,9 @@ ExitStatus run(const SolveArguments& arguments) {
   SolveReport report;
   const Clock::time_point start = Clock::now();
   const Problem problem = read_problem(arguments.input, threads);
+  if (problem.a.is_complex() && !arguments.variances.empty()) {
+    throw InputError("--variances needs a real system, and this one is complex; leave the option out");
+  }
   Columns x = starting_guess(arguments, problem.b);
   report.read_seconds = seconds_since(start);
 

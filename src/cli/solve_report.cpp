@@ -19,7 +19,8 @@ std::string counted(std::int64_t count, std::string_view thing) {
 std::string describe_matrix(const InputArguments& input, const Matrix& a) {
   return fmt::format("{}{}: {}, {}", io::display_name(input.matrix),
                      input.laplacian ? fmt::format(" as a Laplacian + {} I", *input.laplacian) : "",
-                     counted(a.size(), "unknown"), counted(a.nonzeros(), "nonzero"));
+                     counted(unknowns(a), a.is_complex() ? "complex unknown" : "unknown"),
+                     counted(a.nonzeros(), "nonzero") + (a.is_complex() ? " in its real form" : ""));
 }
 
 std::string describe_b(const InputArguments& input, const Problem& problem) {
@@ -102,7 +103,8 @@ std::string as_json(const Problem& problem, const SolveReport& report) {
       {"read", report.read_seconds}, {"setup", result.setup_seconds}, {"solve", result.solve_seconds}};
   json["reason"] = result.reason;
   json["threads"] = result.threads;
-  json["unknowns"] = problem.a.size();
+  json["unknowns"] = unknowns(problem.a);
+  json["complex"] = problem.a.is_complex();
   json["nonzeros"] = problem.a.nonzeros();
   json["rhs"] = problem.b_origin;
   json["output"] = report.written.empty() ? Json() : Json(report.written);

@@ -32,11 +32,6 @@ std::optional<std::string> banner_words(std::string_view line) {
 Banner parse_banner(const Text& text, std::string_view words) {
   const auto choose = [&](std::string_view what, std::initializer_list<std::string_view> choices) {
     const std::string_view word = take_word(words);
-    if (word == "complex") {
-      text.refuse(
-          "the banner says complex, and only real files are read; write A = R + iS as the real "
-          "symmetric matrix [R -S; S R]");
-    }
     if (word == "skew-symmetric") {
       text.refuse("the banner says skew-symmetric, so the matrix is not symmetric; use a general solver");
     }
@@ -49,10 +44,14 @@ Banner parse_banner(const Text& text, std::string_view words) {
   Banner banner{.line = text.line()};
   banner.is_vector = choose("object", {"matrix", "vector"}) == "vector";
   banner.is_array = choose("format", {"coordinate", "array"}) == "array";
-  banner.is_pattern =
-      choose("field", {"real", "double", "float", "integer", "unsigned-integer", "pattern"}) == "pattern";
+  const std::string_view field =
+      choose("field", {"real", "double", "float", "integer", "unsigned-integer", "complex", "pattern"});
+  banner.is_pattern = field == "pattern";
+  banner.is_complex = field == "complex";
   if (!banner.is_vector || !trim(words).empty()) {
-    banner.is_symmetric = choose("symmetry", {"general", "symmetric", "hermitian"}) != "general";
+    const std::string_view symmetry = choose("symmetry", {"general", "symmetric", "hermitian"});
+    banner.is_symmetric = symmetry != "general";
+    banner.is_hermitian = symmetry == "hermitian";
   }
   if (!trim(words).empty()) {
     text.refuse(fmt::format("the banner goes on with {}; end it as in '{}'", quote(trim(words)), example));

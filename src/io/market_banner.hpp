@@ -13,7 +13,9 @@ struct Banner {
   bool is_vector = false;  ///< The size line and the entries have no column.
   bool is_array = false;
   bool is_pattern = false;
-  bool is_symmetric = false;
+  bool is_complex = false;
+  bool is_symmetric = false;  ///< Or Hermitian.
+  bool is_hermitian = false;
   std::int64_t line = 0;
 };
 

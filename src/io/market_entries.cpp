@@ -90,7 +90,7 @@ class Pipeline {
       place_in_array(header_, part.entries, next_place_);
       text_->stream().allow(count * bytes_per_number);
     }
-    (*receive_)(part.entries);
+    (*receive_)(part.entries, part.imaginary);
   }
 
   Text* text_;

@@ -8,7 +8,8 @@
 
 namespace gabp::io {
 
-using EntryReceiver = std::function<void(std::span<const Entry>)>;
+/// Takes entries and, from a complex file, their imaginary parts.
+using EntryReceiver = std::function<void(std::span<const Entry>, std::span<const double>)>;
 
 /// Gives `receive` exactly header.entries entries: finite, in range and numbered from 0. The calls come in
 /// the file's order and one at a time, from any thread.

@@ -11,23 +11,7 @@
 namespace gabp::io {
 namespace {
 
-constexpr int file_base = 1;
 constexpr double bytes_per_stored_entry = sizeof(Index) + sizeof(double);
-
-/// Runs a step whose errors have no line of their own, and adds the file's name to them.
-template <class Step>
-auto naming(const std::string& name, const Step& step) {
-  try {
-    return step();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", name, error.what()));
-  }
-}
-
-bool is_one_triangle(std::span<const Entry> entries) {
-  return std::ranges::all_of(entries, [](const Entry& entry) { return entry.row >= entry.column; }) ||
-         std::ranges::all_of(entries, [](const Entry& entry) { return entry.row <= entry.column; });
-}
 
 }  // namespace
 
@@ -43,12 +27,18 @@ void require_memory(const std::string& name, std::int64_t line, double bytes, co
 }
 
 MarketFile::MarketFile(Text& text, const Banner& banner, const ReadOptions& options)
-    : name_(text.stream().name()), options_(options), header_(read_size_line(text, banner)) {}
+    : name_(text.stream().name()), options_(options), header_(read_size_line(text, banner)) {
+  if (header_.is_complex && !options_.allow_complex) {
+    refuse_at(name_, header_.line,
+              "the banner says complex, and real numbers are needed here; give a real file, or in C++ set "
+              "allow_complex");
+  }
+}
 
 Matrix MarketFile::read_matrix(Text& text) {
   require_square_matrix();
   load(text, false);
-  Matrix a = assemble();
+  Matrix a = header_.is_complex ? assemble_complex() : assemble();
   if (const std::optional<double> shift = options_.laplacian) {
     return naming(name_, [&] { return a.laplacian(*shift); });
   }
@@ -81,12 +71,13 @@ void MarketFile::load(Text& text, bool keep_array_zeros) {
   const auto reserve = [this](std::int64_t count) {
     const double per_entry = sizeof(Entry) + bytes_per_stored_entry * (header_.is_symmetric ? 2 : 1);
     const double bytes = per_entry * static_cast<double>(count) + bytes_per_stored_entry * header_.rows;
-    require_memory(name_, header_.size_line, bytes, options_);
+    require_memory(name_, header_.size_line, header_.is_complex ? 4 * bytes : bytes, options_);
     entries_.reserve(count);  // Pages are touched only as entries arrive, so a false promise costs nothing.
   };
-  const bool keep_all = !header_.is_array || keep_array_zeros;
+  const bool keep_all = !header_.is_array || keep_array_zeros || header_.is_complex;
   reserve(keep_all ? header_.entries : 0);
-  lines_ = read_entries(text, header_, options_.threads, [&](std::span<const Entry> block) {
+  lines_ = read_entries(text, header_, options_.threads, [&](std::span<const Entry> block, auto imaginary) {
+    imaginary_.insert(imaginary_.end(), imaginary.begin(), imaginary.end());
     const std::size_t before = entries_.size();
     if (before + block.size() > entries_.capacity()) {
       reserve(std::min(2 * static_cast<std::int64_t>(before + block.size()), header_.entries));
@@ -100,8 +91,13 @@ void MarketFile::load(Text& text, bool keep_array_zeros) {
   });
 }
 
+bool MarketFile::is_one_triangle() const {
+  return std::ranges::all_of(entries_, [](const Entry& entry) { return entry.row >= entry.column; }) ||
+         std::ranges::all_of(entries_, [](const Entry& entry) { return entry.row <= entry.column; });
+}
+
 Matrix MarketFile::assemble() {
-  const bool is_triangular = is_one_triangle(entries_);
+  const bool is_triangular = is_one_triangle();
   const Mirror mirror = header_.is_symmetric && is_triangular ? Mirror::yes : Mirror::no;
   ReconciledRows rows{naming(name_, [&] { return rows_of(header_.rows, entries_, mirror, file_base); })};
   if (mirror == Mirror::no) {
@@ -144,9 +140,16 @@ void MarketFile::require_length(Index rows) const {
 
 Columns MarketFile::to_columns(Index rows) {
   require_length(rows);
-  const std::size_t cells = static_cast<std::size_t>(header_.rows) * header_.columns;
+  const int parts = header_.is_complex ? 2 : 1;
+  naming(name_, [&] { require_indexable(std::int64_t{parts} * rows, "rows in its real form"); });
+  const std::size_t cells = static_cast<std::size_t>(header_.rows) * header_.columns * parts;
   require_memory(name_, header_.size_line, static_cast<double>(cells) * sizeof(double), options_);
-  Columns x{rows, header_.rows == rows ? header_.columns : 1, std::vector<double>(cells)};
+  Columns x{parts * rows, header_.rows == rows ? header_.columns : 1, std::vector<double>(cells),
+            header_.is_complex};
+  if (header_.is_complex) {
+    naming(name_, [&] { fill_complex(x); });
+    return x;
+  }
   const auto cell = [&](Index i, Index j) -> double& {
     return x.values[static_cast<std::size_t>(j) * header_.rows + i];
   };

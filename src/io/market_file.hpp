@@ -8,8 +8,20 @@
 
 namespace gabp::io {
 
+inline constexpr int file_base = 1;
+
 /// Refuses, at the given line, input that needs more memory than the options allow.
 void require_memory(const std::string& name, std::int64_t line, double bytes, const ReadOptions& options);
+
+/// Runs a step whose errors have no line of their own, and adds the file's name to them.
+template <class Step>
+auto naming(const std::string& name, const Step& step) {
+  try {
+    return step();
+  } catch (const InputError& error) {
+    throw InputError(name + ": " + error.what());
+  }
+}
 
 /// The entries of one file. Vectors are interpreted apart from reading, since in an archive they may come
 /// before the matrix that fixes their length.
@@ -30,6 +42,11 @@ class MarketFile {
   void require_square_matrix() const;
   void load(Text& text, bool keep_array_zeros);
   Matrix assemble();
+  template <class Visit>
+  void for_each_complex(const Visit& visit) const;
+  [[nodiscard]] Matrix assemble_complex() const;
+  void fill_complex(Columns& x) const;
+  [[nodiscard]] bool is_one_triangle() const;
   [[noreturn]] void refuse_asymmetry(std::string_view cause, const Entry& worst, bool is_triangular) const;
   [[noreturn]] void refuse_size(std::string_view message) const {
     refuse_at(name_, header_.size_line, message);
@@ -39,6 +56,7 @@ class MarketFile {
   ReadOptions options_;
   Header header_;
   Vector<Entry> entries_;
+  Vector<double> imaginary_;  ///< Of each entry, if the file is complex.
   LineMap lines_;
 };
 

@@ -44,6 +44,7 @@ class LineParser {
     const Index row = index("row", header_.rows);
     const Index column = header_.is_vector ? 0 : index("column", header_.columns);
     const double entry = header_.is_pattern ? 1.0 : value();
+    if (header_.is_complex) part.imaginary.push_back(value());
     if (!at_line_end()) refuse_extra_word();
     // Stored field by field: copying a whole Entry would wait for these narrower stores.
     Entry& stored = part.entries.emplace_back();
@@ -54,9 +55,10 @@ class LineParser {
 
   void array_line(ParsedLines& part) {
     part.entries.emplace_back().value = value();
+    if (header_.is_complex) part.imaginary.push_back(value());
     while (!at_line_end()) {
       // Values side by side may be rows of a table, whereas the format goes by columns.
-      if (header_.rows > 1 && header_.columns > 1) refuse_extra_word();
+      if (header_.is_complex || (header_.rows > 1 && header_.columns > 1)) refuse_extra_word();
       part.map.add(std::ssize(part.entries), part.lines);
       part.entries.emplace_back().value = value();
     }
@@ -132,8 +134,9 @@ class LineParser {
   }
 
   [[nodiscard]] std::string form() const {
-    if (header_.is_array) return "value";
-    return fmt::format("row{}{}", header_.is_vector ? "" : " column", header_.is_pattern ? "" : " value");
+    const char* const numbers = header_.is_complex ? " real imaginary" : " value";
+    if (header_.is_array) return numbers + 1;
+    return fmt::format("row{}{}", header_.is_vector ? "" : " column", header_.is_pattern ? "" : numbers);
   }
 
   Header header_;
@@ -154,6 +157,7 @@ std::int64_t LineMap::line_of(std::int64_t entry) const {
 
 void parse_lines(const Header& header, std::string_view block, ParsedLines& part) {
   part.entries.clear();
+  part.imaginary.clear();
   part.map.clear();
   part.lines = 0;
   try {

@@ -32,6 +32,7 @@ class LineMap {
 /// What a block holds, with its lines counted from 1. An array's entries have only their values.
 struct ParsedLines {
   std::vector<Entry> entries;
+  std::vector<double> imaginary;  ///< One for each entry of a complex file.
   LineMap map;
   std::int64_t lines = 0;
   std::string fault;  ///< What is wrong with the last line, if anything.

@@ -76,7 +76,7 @@ System read_members(const std::filesystem::path& path, const ReadOptions& option
                 "export that form");
   }
   if (!rhs || rhs_name.stem() != matrix_name.stem().string() + "_b") return {*matrix};
-  return {*matrix, rhs->to_columns(matrix->size())};
+  return {*matrix, rhs->to_columns(matrix->size() / (matrix->is_complex() ? 2 : 1))};
 }
 
 Columns read_vectors(InputStream& stream, Index rows, const ReadOptions& options) {

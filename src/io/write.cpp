@@ -17,6 +17,9 @@ namespace {
 class alignas(128) Lines {
  public:
   void add(double value) { finish(start(), value); }
+  void add_complex(double real, double imaginary) {
+    finish(fmt::format_to(start(), FMT_COMPILE("{} "), real), imaginary);
+  }
   void add(Index row, Index column, double value) {
     finish(fmt::format_to(start(), FMT_COMPILE("{} {} "), row + 1, column + 1), value);
   }
@@ -94,14 +97,17 @@ void write_matrix(const std::filesystem::path& path, const Matrix& a, const Writ
 
 void write_columns(const std::filesystem::path& path, const Columns& x, const WriteOptions& options) {
   const std::int64_t values = std::ssize(x.values);
-  if (x.rows < 0 || x.count < 0 || values != std::int64_t{x.rows} * x.count) {
+  if (x.rows < 0 || x.count < 0 || values != std::int64_t{x.rows} * x.count ||
+      (x.is_complex && x.rows % 2 != 0)) {
     throw InputError(fmt::format("{}: {} values do not fill {} by {}; correct the shape", path.string(),
                                  values, x.rows, x.count));
   }
-  const std::string head =
-      header("array real general", options.comment, fmt::format("{} {}", x.rows, x.count));
-  write_file(path, head, values, values, options,
-             [&](std::int64_t k, Lines& lines) { lines.add(x.values[k]); });
+  const int parts = x.is_complex ? 2 : 1;
+  const std::string head = header(x.is_complex ? "array complex general" : "array real general",
+                                  options.comment, fmt::format("{} {}", x.rows / parts, x.count));
+  write_file(path, head, values / parts, values / parts, options, [&](std::int64_t k, Lines& lines) {
+    x.is_complex ? lines.add_complex(x.values[2 * k], x.values[2 * k + 1]) : lines.add(x.values[k]);
+  });
 }
 
 }  // namespace gabp

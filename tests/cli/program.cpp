@@ -271,3 +271,52 @@ TEST_CASE("Ctrl-C during a write keeps the old file and leaves no other") {
   CHECK((scratch.read("x") == "old"));
   CHECK(scratch.count_files() == 1);
 }
+
+TEST_CASE_METHOD(Shell, "complex systems are solved from every form of file, and x is written as complex") {
+  // A = [2, 1 − i; 1 + i, 3], and A (1, i) = (3 + i, 1 + 4i).
+  const std::string complex = "%%MatrixMarket matrix coordinate complex ";
+  const std::string array = "%%MatrixMarket matrix array complex ";
+  const auto gives = [&](const std::string& options, const std::vector<double>& expected) {
+    REQUIRE(run("gabp solve " + options + " --json --output x") == 0);
+    CHECK((json()["complex"] == true && json()["unknowns"] == expected.size() / 2));
+    std::istringstream text(read("x"));
+    std::string line;
+    CHECK((std::getline(text, line) && line == array + "general"));
+    CHECK((std::getline(text, line) && line == std::to_string(expected.size() / 2) + " 1"));
+    const std::vector<double> x(std::istream_iterator<double>(text), {});
+    CHECK(std::ranges::equal(x, expected, [](double a, double b) { return std::abs(a - b) < 1e-6; }));
+  };
+  write("c", array + "general\n2 1\n3 1\n1 4\n");
+  for (const std::string& matrix :
+       {complex + "Hermitian\n2 2 3\n1 1 2 0\n2 1 1 1\n2 2 3 0\n",
+        complex + "hermitian\n2 2 3\n1 1 2 0\n1 2 1 -1\n2 2 3 0\n",
+        complex + "hermitian\n2 2 4\n1 1 2 0\n1 2 1 -1\n2 1 1 1\n2 2 3 0\n",
+        complex + "general\n2 2 5\n2 1 1 0\n2 1 0 1\n1 2 1 -1\n1 1 2 0\n2 2 3 1e-17\n",
+        array + "hermitian\n2 2\n2 0\n1 1\n3 0\n", array + "general\n2 2\n2 0\n1 1\n1 -1\n3 0\n"}) {
+    write("H", matrix);
+    gives("H --rhs c", {1, 0, 0, 1});
+  }
+  gives("H --rhs c --x0 x", {1, 0, 0, 1});
+  CHECK(json()["iterations"] == 0);
+  write("guess", "1\n2\n");
+  gives("H --rhs ones --x0 guess", {0.5, 0.25, 0.25, -0.25});
+  write("c", complex + "general\n3 1 1\n3 1 4 -8\n");
+  gives("A --rhs c", {1, -2, 2, -4, 3, -6});
+  CHECK((run("gabp solve H --json") == 0 && json()["forward_error"] < 1e-7));
+  CHECK(run("gabp check H") == 0);
+}
+
+TEST_CASE_METHOD(Shell, "complex input that cannot be solved is refused") {
+  const auto refused = [&](const std::string& text, const std::string& options) {
+    write("H", "%%MatrixMarket matrix coordinate complex " + text);
+    CHECK(run("gabp solve " + options) == 2);
+    return err;
+  };
+  CHECK_MENTIONS(refused("symmetric\n2 2 3\n1 1 2 0\n2 1 1 1\n2 2 3 0\n", "H"),
+                 "4: the matrix is not Hermitian");
+  CHECK_MENTIONS(refused("hermitian\n2 2 2\n1 1 2 0\n2 2 3 1\n", "H"), "entry (2, 2) is not real");
+  CHECK_MENTIONS(refused("hermitian\n1 1 1\n1 1 2\n", "H"), "row column real imaginary");
+  CHECK_MENTIONS(refused("hermitian\n1 1 1\n1 1 2 0\n", "H --laplacian 1"), "must be real");
+  CHECK_MENTIONS(refused("hermitian\n1 1 1\n1 1 2 0\n", "H --method gabp-sync --variances v"), "real system");
+  CHECK_MENTIONS(refused("general\n3 1 1\n1 1 2 1\n", "A --rhs b --x0 H"), "real numbers are needed");
+}

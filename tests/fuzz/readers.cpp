@@ -38,7 +38,8 @@ void check(const gabp::Matrix& a) {
 }
 
 void check(const gabp::Columns& b, Index rows) {
-  require(b.rows == rows && b.count > 0 && std::ssize(b.values) == std::int64_t{rows} * b.count);
+  require(b.rows == (b.is_complex ? 2 : 1) * rows && b.count > 0);
+  require(std::ssize(b.values) == std::int64_t{b.rows} * b.count);
   check_finite(b.values);
 }
 
@@ -57,12 +58,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       require(std::string_view(error.what()).starts_with(path));
     }
   };
-  gabp::ReadOptions options{.threads = 1, .memory_limit = 1 << 21};
+  gabp::ReadOptions options{.threads = 1, .memory_limit = 1 << 21, .allow_complex = true};
   if (size % 2 == 1) options.laplacian = 0.5;
   attempt([&] {
     const gabp::System system = gabp::read_system(path, options);
     check(system.matrix);
-    if (system.rhs) check(*system.rhs, system.matrix.size());
+    if (system.rhs) check(*system.rhs, system.matrix.size() / (system.matrix.is_complex() ? 2 : 1));
   });
   attempt([&] { check(gabp::read_columns(path, 3, options), 3); });
   return 0;
