@@ -1,6 +1,6 @@
 # A user's project that takes gabp from a git URL.
 cmake_minimum_required(VERSION 3.21)
-project(fetch_consumer LANGUAGES C)
+project(fetch_consumer LANGUAGES C CXX)
 
 include(FetchContent)
 FetchContent_Declare(gabp GIT_REPOSITORY ${GABP_URL} GIT_TAG ${GABP_COMMIT})
