@@ -98,6 +98,7 @@ void frozen_synchronous_sweep(benchmark::State& state) {
 }
 
 /// An edge reads a column and A_ij. In each direction a row reads 1 / P_i and one vector, and writes another.
+/// Out of place, the processor also reads each line before it is overwritten, which is not credited.
 template <class T>
 void message_pass(benchmark::State& state) {
   const Csr a = csr_of(poisson());
@@ -113,9 +114,12 @@ void message_pass(benchmark::State& state) {
       {}, matrix.values.data(), matrix.diagonal.data(), 1, 0, w.data(), excess.data(), &replaced});
   matrix.import_vector(normal_vector(a.size).data(), 1, r.data());
   const kernels::PassMatrix<T> pass{matrix.values.data(), w.data(), excess.data()};
+  const bool in_place = state.range(0) != 0;
+  T* sent = (in_place ? r : y).data();
+  T* solution = (in_place ? r : x).data();
   measure(state, column_bytes(a, layout) + sizeof(T) * (a.entries() + 6.0 * a.size), [&] {
-    layout.run(kernels::SendForward<T>{{}, pass, r.data(), y.data()});
-    layout.run(kernels::SubstituteBack<T>{{}, pass, y.data(), x.data()});
+    layout.run(kernels::SendForward<T>{{}, pass, r.data(), sent});
+    layout.run(kernels::SubstituteBack<T>{{}, pass, sent, solution});
   });
 }
 
@@ -124,8 +128,8 @@ void settings(benchmark::internal::Benchmark* run) {
 }
 
 BENCHMARK(frozen_synchronous_sweep)->Apply(settings);
-BENCHMARK(message_pass<double>)->Apply(settings);
-BENCHMARK(message_pass<float>)->Apply(settings);
+BENCHMARK(message_pass<double>)->Apply(settings)->ArgName("in_place")->DenseRange(0, 1);
+BENCHMARK(message_pass<float>)->Apply(settings)->ArgName("in_place")->DenseRange(0, 1);
 
 }  // namespace
 }  // namespace gabp

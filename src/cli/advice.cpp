@@ -36,7 +36,7 @@ std::string cause_of(const Result& failure, const Options& options, const Check&
 }  // namespace
 
 std::string options_for(Method method, const Check& check) {
-  const std::string text = fmt::format("--method {}", name(method));
+  std::string text = fmt::format("--method {}", name(method));
   if (method != Method::gabp_damped || !check.damping) return text;
   return fmt::format("{} --damping {:.6g}", text, check.damping->best);
 }
