@@ -23,8 +23,11 @@
 
 #ifdef __CUDACC__
 #define GABP_ANYWHERE __host__ __device__
+#define GABP_INLINED
 #else
 #define GABP_ANYWHERE
+/// For a long lambda that visits edges, which GCC would otherwise call.
+#define GABP_INLINED __attribute__((always_inline))
 #endif
 
 namespace gabp::kernels {

@@ -68,7 +68,7 @@ GABP_EQUATION void apply(const SyncSweep& k, Rows& rows) {
   auto precision = rows.load(k.s.diagonal);
   auto information = rows.load(k.s.b);
   auto product = zero;
-  const auto receive = [&](const auto& edge) {
+  const auto receive = [&](const auto& edge) GABP_INLINED {
     const auto a = zero - edge.load(k.s.a);
     const auto their_precision = edge.neighbour(k.precision);
     const auto their_mean = edge.neighbour(k.s.x);
@@ -111,7 +111,7 @@ GABP_EQUATION void apply(const FrozenSyncSweep& k, Rows& rows) {
   const auto old_information = precision * rows.load(k.s.next_x);
   auto information = rows.load(k.s.b);
   auto product = rows.splat(0);
-  const auto receive = [&](const auto& edge) {
+  const auto receive = [&](const auto& edge) GABP_INLINED {
     const auto term = edge.load(k.s.a) * edge.neighbour(k.s.x);
     const auto in = frozen_message(edge.load(k.gamma), term, edge.load(k.in) - old_information);
     edge.store(k.in, in);
@@ -131,7 +131,7 @@ GABP_EQUATION void apply(const FrozenDampedSweep& k, Rows& rows) {
   const auto old_information = precision * rows.load(k.s.x);
   auto information = rows.load(k.s.b);
   auto product = rows.splat(0);
-  const auto receive = [&](const auto& edge) {
+  const auto receive = [&](const auto& edge) GABP_INLINED {
     const auto term = edge.load(k.s.a) * edge.neighbour(k.s.x);
     const auto old_in = edge.load(k.in);
     const auto back = edge.load(k.back);
@@ -151,7 +151,7 @@ GABP_EQUATION void apply(const AsyncSweep& k, Rows& rows) {
   auto precision = rows.load(k.s.diagonal);
   auto information = rows.load(k.s.b);
   auto product = rows.splat(0);
-  const auto receive = [&](const auto& edge) {
+  const auto receive = [&](const auto& edge) GABP_INLINED {
     const auto in_precision = edge.receive(k.reverse, k.out.precision);
     const auto in_information = edge.receive(k.reverse, k.out.information);
     product = product + edge.load(k.s.a) * edge.neighbour(k.s.x);
@@ -184,7 +184,7 @@ GABP_EQUATION void apply(const SerialSweep& k, Rows& rows) {
   auto precisions = zero;
   auto informations = zero;
   auto product = zero;
-  const auto receive = [&](const auto& edge) {
+  const auto receive = [&](const auto& edge) GABP_INLINED {
     const auto a = minus_share * edge.load(k.s.a);
     const auto gain_out = edge_ratio(rows, a, sent_precision - edge.load(k.in.precision));
     const auto out = gain_out * (sent_information - edge.load(k.in.information));
@@ -235,7 +235,7 @@ GABP_EQUATION void apply(const FrozenSerialSweep& k, Rows& rows) {
   const auto sent_information = precision * rows.load(k.sent_mean);
   auto informations = rows.splat(0);
   auto product = rows.splat(0);
-  const auto receive = [&](const auto& edge) {
+  const auto receive = [&](const auto& edge) GABP_INLINED {
     const auto a = edge.load(k.s.a);
     const auto in = frozen_message(edge.load(k.gamma), share * a * edge.neighbour(k.sent_mean),
                                    edge.load(k.in) - sent_information);
