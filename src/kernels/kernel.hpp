@@ -13,6 +13,7 @@
 //   each_of(begin, end, f)          f(k) for each k, in a kernel that declares its Loops
 //   add(k, value)                   adds to sum k; the totals go once to the kernel's finish(sums)
 //   index()                         the row's number, in Order::scalar kernels only
+//   will_gather(v)                  a hint that upper() is the first to read v
 //   will_stream(a)                  a hint from those that read the rows of a Csr in order
 //
 // A back end may share the three loops among threads, so each is followed by the variables to which f adds:

@@ -8,6 +8,7 @@
 
 #include "kernels/rows.hpp"
 #include "sparse/parallel.hpp"
+#include "sparse/shape.hpp"
 #include "sparse/tune.hpp"
 
 namespace gabp::kernels {
@@ -110,22 +111,6 @@ void group_by_level(const Csr& a, int threads, bool share_all, RowGroups& groups
     }
   }
   close_serial_stage(groups, threads);
-}
-
-/// Whether few rows have a neighbour in an earlier one of `threads` equal blocks, judged from a sample.
-bool blocks_are_separable(const Csr& a, int threads) {
-  Index sampled = 0;
-  Index crossing = 0;
-  for (int part = 0; part < threads; ++part) {
-    const Index begin = part_begin(a.size, part, threads);
-    for (Index i = begin; i < part_begin(a.size, part + 1, threads); i += 1 + a.size / 1009, ++sampled) {
-      crossing +=
-          std::any_of(a.column + a.start[i], a.column + a.start[i + 1], [&](Index j) { return j < begin; })
-              ? 1
-              : 0;
-    }
-  }
-  return crossing * (threads > 2 ? 4 : 10) < sampled;
 }
 
 /// One stage: each thread takes the rows of its block of `rows` that have no neighbour waiting in an earlier

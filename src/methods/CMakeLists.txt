@@ -1,4 +1,5 @@
 target_sources(gabp PRIVATE
+  blocks.cpp
   cg.cpp
   dense_inverse.cpp
   eigenvalues.cpp
@@ -7,6 +8,7 @@ target_sources(gabp PRIVATE
   krylov.cpp
   lanczos.cpp
   marginalisation.cpp
+  matching.cpp
   message_pass.cpp
   minres.cpp
   multilevel.cpp

@@ -142,6 +142,10 @@ class CholmodTree final : public JunctionTree {
  public:
   explicit CholmodTree(const Csr& a) {
     CompressedColumns<Long> upper(a, false);
+    if (full_band_size(a)) {
+      analyse(upper, CHOLMOD_NATURAL);
+      return;
+    }
     analyse(upper, CHOLMOD_AMD);
     // Nested dissection saves most of the operations in three dimensions, but takes long to find.
     if (size_.flops > tune("METIS", 40'000) * static_cast<double>(a.nonzeros()))

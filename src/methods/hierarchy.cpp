@@ -48,10 +48,13 @@ Coarsening::Coarsening(Regions found, const kernels::Layout& fine, const kernels
 template <class T>
 Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierarchy* same_pattern) {
   const int threads = settings.hardware.threads;
+  // Around very strong edges the full pass overshoots twofold, and so does not smooth.
+  PassSettings smoothing = settings;
+  smoothing.message_weight = 0.96;
   const auto add_level = [&](const Csr& matrix) {
     const auto layout =
         same_pattern != nullptr ? same_pattern->levels_[levels_.size()].pass.matrix().layout : nullptr;
-    levels_.push_back({MessagePass<T>(matrix, settings, layout)});
+    levels_.push_back({MessagePass<T>(matrix, smoothing, layout)});
   };
   add_level(a);
   const Index largest_dense = dense_limit(a, *settings.hardware.backend);
@@ -65,7 +68,9 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
               : find_regions(fine, int(depth == 0 ? tune("ROUNDS0", 3) : tune("ROUNDS", 3)), threads);
     const Regions& regions = known ? known->regions : found;
     if (regions.count() == 0 || regions.count() > 0.7 * fine.size) break;
-    coarse = sum_over_regions(fine, regions, threads);
+    OwnedCsr sum = sum_over_regions(fine, regions, threads);
+    if (settings.couplings == Couplings::dominated) soften_links(fine, regions, sum, threads);
+    coarse = std::move(sum);
     fine = coarse.view();
     add_level(fine);
     Level<T>& above = levels_[depth];

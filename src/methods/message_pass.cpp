@@ -31,21 +31,24 @@ MessagePass<T>::MessagePass(const Csr& a, const PassSettings& settings,
       nonzeros_(a.nonzeros()) {
   kernels::Array<double> replaced(*layout().backend, 1);
   auto excess = layout().template vector<T>();
-  const auto send = [&](T weight, T floor) {
+  const auto send = [&](T share, T floor) {
     layout().run(kernels::Precisions<T>{{},
                                         matrix_.values.data(),
                                         matrix_.diagonal.data(),
-                                        weight,
+                                        share,
                                         floor,
                                         w_.data(),
                                         excess.data(),
                                         replaced.data()});
     return replaced.get(0) == 0;
   };
-  if (settings.dominant) {
-    send(1,
-         100 * std::numeric_limits<T>::epsilon());  // Only the last of a singular component comes near zero.
-  } else if (!send(T(tune("WEIGHT", 1)), T(tune("FLOOR", 1e-4)))) {
+  const auto weight = static_cast<T>(settings.message_weight);
+  if (settings.couplings == Couplings::dominated) {
+    // Only the last precision of a singular component comes near zero.
+    send(weight, 100 * std::numeric_limits<T>::epsilon());
+  } else if (settings.couplings == Couplings::mixed || !send(weight, T(1e-4))) {
+    // Without walk-summability the precisions may vanish, and even positive ones can make the pass amplify
+    // errors.
     gauss_seidel_ = true;
     send(0, 0);
   }
@@ -88,7 +91,7 @@ Step CgProgress::report(double epsilon) const {
   if (now.alpha == 0 && now.plain > 0) step.failure = Status::not_definite;
   // Refresh the residual before its rounding errors matter (van der Vorst and Ye 2000), but not before it has
   // fallen.
-  const double margin = std::pow(tune("MARGIN", 60) * epsilon, 2);
+  const double margin = std::pow(60 * epsilon, 2);
   const auto noisy = [&](double square, double terms, double first) {
     return square < margin * terms && (square < first / 16 || margin * terms > 1e3 * first);
   };

@@ -8,14 +8,16 @@
 #include "kernels/pass_cg.hpp"
 #include "kernels/sliced_matrix.hpp"
 #include "methods/route.hpp"
+#include "sparse/facts.hpp"
 
 namespace gabp {
 
 struct PassSettings {
   kernels::Hardware hardware;
-  double scale = 1;               ///< Brings the entries near 1.
-  bool dominant = false;          ///< The matrix is diagonally dominant, so the pass cannot break down.
+  double scale = 1;  ///< Brings the entries near 1.
+  Couplings couplings = Couplings::mixed;
   bool single_precision = false;  ///< For the matrix and the method's vectors; residuals stay double.
+  double message_weight = 1;      ///< On the precision messages.
 };
 
 /// For a matrix with a positive diagonal.
@@ -43,7 +45,7 @@ class MessagePass {
       matrix_;  ///< Its diagonal is replaced by P − D, and its rounding by the whole defect.
   kernels::Array<T> w_;
   std::int64_t nonzeros_;
-  bool gauss_seidel_ = false;  ///< The messages broke down, and P = D.
+  bool gauss_seidel_ = false;  ///< The messages are not sound here, and P = D.
 };
 
 extern template class MessagePass<float>;

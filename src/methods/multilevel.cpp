@@ -38,10 +38,11 @@ class MultilevelIteration final : public Iteration {
         fine_(levels_[0].pass),
         e_(fine_.layout().template vector<T>()),
         progress_(*fine_.layout().backend),
-        unit_steps_(*fine_.layout().backend, 2) {
+        fixed_steps_(*fine_.layout().backend, 3) {
     for (const Level<T>& level : levels_) vectors_.emplace_back(level.pass.layout());
-    unit_steps_.set(0, {.alpha = 1});
-    unit_steps_.set(1, {});
+    fixed_steps_.set(0, {.alpha = 1});
+    fixed_steps_.set(1, {.alpha = least_link_share});
+    fixed_steps_.set(2, {});
   }
 
   void start(const double* r, double factor, bool resume) override {
@@ -128,9 +129,9 @@ class MultilevelIteration final : public Iteration {
     kernels::CgState* first = own.states.data();
     kernels::CgState* second = first + 1;
     direction(depth, own.p.data(), own.ap.data(), nullptr, nullptr, first);
-    const kernels::CgState* unit = unit_steps_.data();
-    const kernels::CgState* first_taken = linear_ ? unit : first;
-    const kernels::CgState* second_taken = linear_ ? unit + (level.steps > 1 ? 0 : 1) : second;
+    const kernels::CgState* fixed = fixed_steps_.data();
+    const kernels::CgState* first_taken = linear_ ? fixed + (level.steps > 1 ? 0 : 1) : first;
+    const kernels::CgState* second_taken = linear_ ? fixed + (level.steps > 1 ? 0 : 2) : second;
     T* solution = own.p.data();
     if (level.steps > 1) {
       solution = own.z.data();
@@ -146,8 +147,9 @@ class MultilevelIteration final : public Iteration {
   std::vector<LevelVectors<T>> vectors_;
   kernels::Array<T> e_;
   CgProgress progress_;
-  kernels::Array<kernels::CgState> unit_steps_;  ///< A step of length 1, and one of length 0.
-  bool linear_ = false;                          ///< Take unit steps on the coarse levels: a W-cycle.
+  /// A whole step; one short enough that a cycle's overshoot cannot grow from level to level; and none.
+  kernels::Array<kernels::CgState> fixed_steps_;
+  bool linear_ = false;  ///< Take fixed steps on the coarse levels: a W-cycle.
   double factor_ = 1;
   std::unique_ptr<kernels::Recording> recording_;
 };

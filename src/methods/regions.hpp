@@ -2,7 +2,11 @@
 // pairwise matching (Notay 2010).
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include "sparse/csr.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp {
 
@@ -14,10 +18,39 @@ struct Regions {
   [[nodiscard]] Index count() const { return static_cast<Index>(start.size() - 1); }
 };
 
+/// Fetches the rows of a list of members a little before a loop over that list reads them.
+class MemberPrefetcher {
+ public:
+  MemberPrefetcher(const Csr& a, std::span<const Index> member, Index first)
+      : a_(a), member_(member), next_(first) {}
+
+  /// The loop is about to read the members before `end`.
+  [[gnu::always_inline]] void reach(Index end) {
+    constexpr Index ahead = 16;
+    for (end = std::min(end, static_cast<Index>(member_.size()) - 2 * ahead); next_ < end; ++next_) {
+      __builtin_prefetch(a_.start + member_[next_ + 2 * ahead]);
+      prefetch_row(a_, member_[next_ + ahead]);
+    }
+  }
+
+ private:
+  Csr a_;
+  std::span<const Index> member_;
+  Index next_;
+};
+
 /// Regions of up to 2^rounds variables, for a matrix with a positive diagonal.
 Regions find_regions(const Csr& a, int rounds, int threads);
 
 /// Pᵀ A P, where P is 1 on each region. The order of its entries depends on the pattern alone.
 OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads);
+
+/// No link is weakened to less than this share. Above a half, a cycle stays convergent.
+inline constexpr double least_link_share = 0.55;
+
+/// Weakens the links of `sum`, the matrix A summed over the regions, and keeps its row sums. A constant on
+/// each region crowds a smooth error's whole change into the links, which makes them too stiff; in truth they
+/// act in series with the regions' own edges. A must be diagonally dominant.
+void soften_links(const Csr& a, const Regions& regions, OwnedCsr& sum, int threads);
 
 }  // namespace gabp

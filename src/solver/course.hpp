@@ -12,6 +12,7 @@ struct Course {
   Method method = Method::automatic;
   bool single_precision = false;  ///< gabp-cg and gabp-multilevel.
   int marginalise = 0;            ///< First marginalise the variables with at most this many neighbours.
+  bool blocks = false;            ///< gabp-cg on vector variables.
   Factorisation factorisation = Factorisation::cholesky;
 
   bool operator==(const Course&) const = default;

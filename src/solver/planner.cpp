@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <limits>
 
+#include "methods/blocks.hpp"
 #include "sparse/shape.hpp"
 #include "sparse/tune.hpp"
 
@@ -24,6 +25,9 @@ double on_gpu(double work) { return std::min(work, 1e5 + work / 40); }
 
 /// A hierarchy's set-up and one solve, in iterations of gabp-cg.
 constexpr double multilevel_iterations = 130;
+constexpr Index smallest_for_levels = 4000;
+/// Forming blocks and starting again repays itself when this many iterations lie ahead.
+constexpr double block_iterations = 150;
 /// Repeats that the caller did not announce count from here.
 constexpr std::int64_t fewest_observed_repeats = 8;
 
@@ -57,6 +61,14 @@ Course Planner::iterative_course(Method method) const {
                                                      : 3};
 }
 
+std::optional<Course> Planner::block_course() const {
+  if (!on_host_ || problem_->prepared_facts().couplings() != Couplings::mixed || !has_strong_blocks(problem_->prepared()))
+    return std::nullopt;
+  return Course{.method = Method::gabp_cg,
+                .single_precision = iterative_course(Method::gabp_cg).single_precision,
+                .blocks = true};
+}
+
 Course Planner::exact_course() const {
   const bool definite = problem_->facts().diagonal_sign() != 0 && !known_indefinite_;
   return {.method = Method::junction_tree,
@@ -69,6 +81,7 @@ Decision Planner::first_decision() const {
     case Method::automatic:
       return first_automatic_decision();
     case Method::gabp_cg:
+      return {block_course().value_or(iterative_course(asked_)), named};
     case Method::gabp_multilevel:
       return {iterative_course(asked_), named};
     case Method::junction_tree:
@@ -85,10 +98,17 @@ Decision Planner::first_automatic_decision() const {
   if (facts.diagonal_sign() == 0)
     return {{Method::minres}, "the diagonal has zeros or both signs, so the matrix is not definite"};
   const Course one_level = iterative_course(Method::gabp_cg);
+  if (const auto band = full_band_size(problem_->prepared());
+      band && on_host_ && facts.size >= smallest_for_levels && facts.weakly_held_rows > facts.size / 10) {
+    if (band->entries > 3.0 * facts.size)
+      return {exact_course(), "the matrix is a full band, which factorises with little fill"};
+    return {{.method = Method::gabp_cg, .marginalise = 3},
+            "the matrix is a narrow band, which marginalises from its ends"};
+  }
   if (!suits_regions(facts)) return {one_level, "the couplings have mixed signs, so regions would not help"};
   if (facts.weakly_held_rows < 0.1 * facts.size)
     return {one_level, "the diagonal is strong, so one level is enough"};
-  if (facts.size < tune("SMALL", 4000)) return {one_level, "the matrix is too small to repay more levels"};
+  if (facts.size < smallest_for_levels) return {one_level, "the matrix is too small to repay more levels"};
   if (looks_like_expander(problem_->prepared()))
     return {one_level, "all variables are a few edges apart, so one level is enough"};
   return {iterative_course(Method::gabp_multilevel),
@@ -101,6 +121,7 @@ bool Planner::carry_over(const Problem& problem) {
   solves_with_last_ = std::exchange(solves_, 0);
   if (stays) return true;
   known_indefinite_ = false;
+  blocks_considered_ = false;
   solves_to_repay_ = 0;
   solve_work_ = 0;
   decision_ = first_decision();
@@ -127,7 +148,9 @@ bool Planner::factorising_beats(double work, double spent) const {
       std::printf("  guess entries %g flops %g; ordering %g cost %g work %g spent %g\n",
                   problem_->factor_size().entries, problem_->factor_size().flops, ordering, cost(), work,
                   spent);
-    if (work < ordering + cost() && spent < 10 * ordering) return false;
+    // The guess can be many times too large, so a long run pays for the truth.
+    const bool doubtful = 2 * spent > ordering && work > 2 * ordering && cost() < 30 * work;
+    if (work < ordering + cost() && !doubtful && spent < 10 * ordering) return false;
     problem_->junction_tree();
     if (tune("TRACE", 0) > 0)
       std::printf("  exact entries %g flops %g cost %g\n", problem_->factor_size().entries,
@@ -175,11 +198,14 @@ bool Planner::gives_up(std::int64_t iterations, double residual, double toleranc
   const Facts& facts = problem_->prepared_facts();
   const double speed = on_host_ ? 1 : iteration_work_ / on_gpu(iteration_work_);
   const double price = multilevel_iterations * (1 + speed) / 2;  // Half of it is set-up, on the host.
-  if (decision_.course.method == Method::gabp_cg && suits_regions(facts) &&
-      facts.size >= tune("SMALL", 4000) && left > 0.7 * price && ahead > price) {
+  const bool one_level = decision_.course.method == Method::gabp_cg && !decision_.course.blocks;
+  if (one_level && suits_regions(facts) && facts.size >= smallest_for_levels && left > price && done > 15) {
     proposal_ = {iterative_course(Method::gabp_multilevel), "one level converged too slowly"};
   } else if (factorising_beats(ahead * iteration_work_ / speed, done * iteration_work_ / speed)) {
     proposal_ = {exact_course(), "the iteration was on course to cost more than a factorisation"};
+  } else if (one_level && ahead > block_iterations && !std::exchange(blocks_considered_, true)) {
+    if (const auto blocks = block_course())
+      proposal_ = {*blocks, "scalar messages converged too slowly, and the variables form blocks"};
   }
   return proposal_.has_value();
 }

@@ -33,6 +33,7 @@ class Planner final : public Supervisor {
   [[nodiscard]] Decision first_decision() const;
   [[nodiscard]] Decision first_automatic_decision() const;
   [[nodiscard]] Course iterative_course(Method method) const;
+  [[nodiscard]] std::optional<Course> block_course() const;
   [[nodiscard]] Course exact_course() const;
   [[nodiscard]] std::optional<Decision> fallback(Status status) const;
   /// Whether factorising takes less than `work` and fits. `spent` may justify finding out exactly.
@@ -49,6 +50,7 @@ class Planner final : public Supervisor {
   bool on_host_;
   std::int64_t expected_solves_;
   bool known_indefinite_ = false;
+  bool blocks_considered_ = false;
   Decision decision_;
   std::optional<Decision> proposal_;  ///< Why gives_up ended the attempt.
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "methods/blocks.hpp"
 #include "methods/krylov.hpp"
 #include "methods/multilevel.hpp"
 #include "methods/pass_cg.hpp"
@@ -55,7 +56,7 @@ bool Problem::resembles(const Problem& other) const {
   const Facts& mine = prepared_facts();
   const Facts& theirs = other.prepared_facts();
   return scale_ == other.scale_ && mine.diagonal_sign() == theirs.diagonal_sign() &&
-         (mine.undominated_rows == 0) == (theirs.undominated_rows == 0);
+         mine.couplings() == theirs.couplings();
 }
 
 bool Problem::is_inconsistent(std::span<const double> b, const RightHandSideNorms& norms,
@@ -84,12 +85,21 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
   switch (course.method) {
     case Method::gabp_cg:
     case Method::gabp_multilevel: {
-      const PassSettings settings{hardware_, scale_, prepared_facts().undominated_rows == 0,
-                                  course.single_precision};
+      const PassSettings settings{hardware_, scale_, prepared_facts().couplings(), course.single_precision};
       const auto make = course.method == Method::gabp_cg ? pass_cg_route : multilevel_route;
+      if (course.blocks) {
+        const PassSettings whitened{hardware_, 1, Couplings::mixed, course.single_precision};
+        return block_route(
+            prepared(), [=](const Csr& a) { return make(a, whitened); }, hardware_.threads);
+      }
       if (course.marginalise == 0) return make(prepared(), settings);
-      return marginalising_route(prepared(), course.marginalise,
-                                 [=](const Csr& core) { return make(core, settings); });
+      return marginalising_route(
+          prepared(), course.marginalise, [=, whole = prepared().nonzeros()](const Csr& core) {
+            // Float needs more true residuals, and each of those costs the whole matrix.
+            PassSettings own = settings;
+            own.single_precision = settings.single_precision && 4 * core.nonzeros() > whole;
+            return make(core, own);
+          });
     }
     case Method::junction_tree:
       return junction_tree_route(prepared(), junction_tree(), course.factorisation, hardware_.threads);

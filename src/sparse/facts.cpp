@@ -82,6 +82,11 @@ int Facts::diagonal_sign() const {
   return negative_diagonals + empty_rows == size ? -1 : 0;
 }
 
+Couplings Facts::couplings() const {
+  if (undominated_rows == 0) return Couplings::dominated;
+  return repulsive_share < 0.005 * size ? Couplings::attractive : Couplings::mixed;
+}
+
 double Facts::centring_scale() const {
   return largest_row > 0 ? inverse_power_of_two(std::sqrt(smallest_row) * std::sqrt(largest_row)) : 1;
 }

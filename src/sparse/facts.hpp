@@ -25,6 +25,12 @@ struct RowTally {
   void add(const RowTally& other);
 };
 
+enum class Couplings {
+  dominated,   ///< The diagonal dominates, so the matrix is walk-summable.
+  attractive,  ///< Nearly all are, so it is walk-summable if it is definite.
+  mixed,
+};
+
 struct Facts : RowTally {
   Facts(const Csr& a, int threads);
 
@@ -34,6 +40,7 @@ struct Facts : RowTally {
 
   /// +1 or −1 if the diagonal of every nonempty row has that sign, as in a definite matrix; otherwise 0.
   [[nodiscard]] int diagonal_sign() const;
+  [[nodiscard]] Couplings couplings() const;
   /// A power of two that centres the rows' sizes on 1.
   [[nodiscard]] double centring_scale() const;
 };

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "sparse/parallel.hpp"
+
 namespace gabp {
 namespace {
 
@@ -50,6 +52,31 @@ class Search {
 };
 
 }  // namespace
+
+bool blocks_are_separable(const Csr& a, int threads) {
+  Index sampled = 0;
+  Index crossing = 0;
+  for (int part = 0; part < threads; ++part) {
+    const Index begin = part_begin(a.size, part, threads);
+    for (Index i = begin; i < part_begin(a.size, part + 1, threads); i += 1 + a.size / 1009, ++sampled) {
+      crossing +=
+          std::any_of(a.column + a.start[i], a.column + a.start[i + 1], [&](Index j) { return j < begin; })
+              ? 1
+              : 0;
+    }
+  }
+  return crossing * (threads > 2 ? 4 : 10) < sampled;
+}
+
+std::optional<FactorSize> full_band_size(const Csr& a) {
+  const auto most_entries = static_cast<double>(a.nonzeros());
+  FactorSize size;
+  for (Index i = 0; i < a.size && size.entries <= most_entries; ++i) {
+    const double width = 1 + (a.degree(i) > 0 ? std::max(0, i - a.column[a.start[i]]) : 0);
+    size = {size.entries + width, size.flops + width * width};
+  }
+  return size.entries <= most_entries ? std::optional(size) : std::nullopt;
+}
 
 bool looks_like_expander(const Csr& a) {
   constexpr int probes = 3;

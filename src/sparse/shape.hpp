@@ -1,9 +1,14 @@
-// The shape of a matrix's graph, from breadth-first searches.
+// The shape of a matrix's graph, from samples and breadth-first searches.
 #pragma once
+
+#include <optional>
 
 #include "sparse/csr.hpp"
 
 namespace gabp {
+
+/// Whether few rows have a neighbour in an earlier one of `threads` equal blocks, judged from a sample.
+bool blocks_are_separable(const Csr& a, int threads);
 
 /// Whether balls in the graph grow exponentially, as in a random or social network and unlike in a mesh.
 /// Visits a few thousand rows.
@@ -16,5 +21,9 @@ struct FactorSize {
   double flops = 0;
 };
 FactorSize guess_factor_size(const Csr& a);
+
+/// The size of the factor in the matrix's own order, if its band is so full that no other order could do much
+/// better. Rows must be sorted.
+std::optional<FactorSize> full_band_size(const Csr& a);
 
 }  // namespace gabp

@@ -208,6 +208,7 @@ class Cursor {
     }
   }
   HWY_INLINE void will_stream(const Csr& a) const { prefetch_later_rows(a, row_); }
+  HWY_INLINE void will_gather(const T* v) const { prefetch_beyond(v + row_, 65536); }
   HWY_INLINE void add(int sum, Value value) { sums_[sum] = sums_[sum] + value; }
 
   template <int Count>

@@ -56,7 +56,7 @@ void sweep_task(const Rows& rows, const K& kernel, int stage, int task, double* 
     Index begin = part_begin(rows.size, task, rows.threads);
     const Index end = part_begin(rows.size, task + 1, rows.threads);
     if constexpr (K::order == Order::elementwise)
-      begin = sweep_range<VectorAccess<T>>(rows, kernel, begin, end, sums);
+      begin = sweep_range<VectorAccess<T, 1>>(rows, kernel, begin, end, sums);
     sweep_range<ScalarAccess<T>>(rows, kernel, begin, end, sums);
   } else {
     const auto start = K::order == Order::any ? rows.share_start : rows.task_start;

@@ -63,6 +63,7 @@ GABP_EQUATION void apply(const Prolong<T>& k, Rows& rows) {
 
 template <class T, class Rows>
 GABP_EQUATION void apply(const SendFromGuess<T>& k, Rows& rows) {
+  rows.will_gather(k.x);
   const auto w = rows.load(k.m.w);
   const auto y = w * (rows.load(k.r) + rows.load(k.m.excess) * rows.load(k.x) - rows.lower(k.m.a, k.v));
   rows.store(k.y, y);
