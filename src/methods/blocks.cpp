@@ -19,17 +19,16 @@ using Dense = std::array<std::array<double, largest_block>, largest_block>;
 
 /// Whether two rows share most of their neighbours. Files often leave out the entries that happen to be zero.
 bool alike(const Csr& a, Index i, Index j) {
-  Index shared = 0;
-  Index joined = 0;
+  Index shared = std::binary_search(a.column + a.start[i], a.column + a.start[i + 1], j) ? 2 : 0;
   for (Index p = a.start[i], q = a.start[j]; p < a.start[i + 1] && q < a.start[j + 1];) {
     const Index left = a.column[p];
     const Index right = a.column[q];
     shared += left == right ? 1 : 0;
-    joined += left == j ? 2 : 0;
+
     p += left <= right ? 1 : 0;
     q += right <= left ? 1 : 0;
   }
-  shared += std::min(joined, 2);
+
   return shared >= 0.7 * (a.degree(i) + a.degree(j) + 2 - shared);
 }
 

@@ -57,6 +57,39 @@ TEST_CASE("the pass is exact on a tree ordered leaves first, and marginalisation
             .result.iterations == 1);
 }
 
+TEST_CASE("blocks undo strong coupling between the unknowns of a node") {
+  // Three fields on a grid, mixed at each node by a nearly singular matrix of its own.
+  const Matrix grid = generate("poisson2d", 400);
+  Dice dice(6);
+  std::vector<std::vector<double>> mixing(3 * grid.size());
+  for (auto& row : mixing)
+    row = {1 + dice.real(-0.1, 0.1), 1 + dice.real(-0.1, 0.1), 1 + dice.real(-0.1, 0.1)};
+  std::vector<Entry> entries;
+  for (const Entry& entry : entries_of(grid)) {
+    for (Index i = 3 * entry.row; i < 3 * entry.row + 3; ++i) {
+      for (Index j = 3 * entry.column; j < 3 * entry.column + 3; ++j) {
+        entries.push_back(
+            {i, j,
+             entry.value * std::inner_product(mixing[i].begin(), mixing[i].end(), mixing[j].begin(), 0.0)});
+      }
+    }
+  }
+  const Matrix a = Matrix::from_entries(3 * grid.size(), entries);
+  Solver solver(shifted(a, 1), {.method = Method::gabp_cg});
+  CHECK(solver.summary().find("in 400 blocks") != std::string::npos);
+  solver.update(a);
+  const std::vector<double> b = times(a, random_b(a));
+  std::vector<double> x(b.size());
+  CHECK(solver.solve(b, x).iterations < 40);
+  CHECK(true_residual(a, b, x) <= 1e-8);
+  CHECK_FALSE(solved(a, b, {.method = Method::cg, .max_iterations = 400}).result.success);
+}
+
+TEST_CASE("a band is solved exactly at once") {
+  const Matrix a = shifted(beam(5000), 1e-4);
+  CHECK(verified(a, random_b(a)).result.iterations == 1);
+}
+
 TEST_CASE("negative definite, indefinite and saddle-point systems are solved") {
   const Options options = on_each_device();
   const Matrix grid = generate("poisson2d", 4900);
