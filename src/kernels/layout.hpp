@@ -26,9 +26,10 @@ struct Layout {
   Index size;
   int threads;
   Index slots = 0;
-  Vector<Index> order;     ///< The matrix's row at each position.
-  Vector<Index> position;  ///< The inverse of `order`.
-  Vector<Index> lower;     ///< These five are described in Rows and Edges.
+  Index gathered_slots = 0;  ///< Those outside slices of consecutive neighbours, which cost half as much.
+  Vector<Index> order;       ///< The matrix's row at each position.
+  Vector<Index> position;    ///< The inverse of `order`.
+  Vector<Index> lower;       ///< These five are described in Rows and Edges.
   Vector<Index> upper;
   std::vector<Run> runs;
   std::vector<Index> task_start;

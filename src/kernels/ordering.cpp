@@ -9,7 +9,6 @@
 #include "kernels/rows.hpp"
 #include "sparse/parallel.hpp"
 #include "sparse/shape.hpp"
-#include "sparse/tune.hpp"
 
 namespace gabp::kernels {
 namespace {
@@ -92,7 +91,7 @@ Index room_for(const Csr& a) {
   Index longest = 0;
   for (Index i = 0; i < a.size; i += step) longest = std::max(longest, a.degree(i));
   const bool even = std::int64_t{longest} * a.size * 4 <= std::int64_t{a.entries()} * 5;
-  return even ? static_cast<Index>(tune("ROOM", 256)) : static_cast<Index>(tune("ROOM2", largest_group));
+  return even ? 256 : largest_group;
 }
 
 void group_by_level(const Csr& a, int threads, bool share_all, RowGroups& groups) {

@@ -146,6 +146,15 @@ class Filler {
   Index upper_end_ = 0;
 };
 
+Index count_gathered(const Layout& layout, const Vector<Index>& slot, const Vector<Index>& columns) {
+  Index count = 0;
+  for (const Run& run : layout.runs) {
+    for (Index unit = run.first_unit; unit < run.first_unit + run.units; ++unit)
+      count += columns[unit] < 0 ? 0 : slot[unit + 1] - slot[unit];
+  }
+  return count;
+}
+
 template <bool WithColumns, class T>
 void fill_matrix(const Csr& a, SlicedMatrix<T>& matrix, ColumnArrays* columns) {
   const Layout& layout = *matrix.layout;
@@ -173,6 +182,8 @@ SlicedMatrix<T>::SlicedMatrix(const Csr& a, double factor, Ordering ordering, Ha
   ColumnArrays columns{Vector<Index>(fresh->lower.size()), Vector<Index>(fresh->upper.size()),
                        Vector<Index>(fresh->slots)};
   fill_matrix<true>(a, *this, &columns);
+  fresh->gathered_slots = count_gathered(*fresh, fresh->lower, columns.lower) +
+                          count_gathered(*fresh, fresh->upper, columns.upper);
   fresh->column = {*fresh->backend, std::move(columns.column)};
   fresh->lower_columns = {*fresh->backend, std::move(columns.lower)};
   fresh->upper_columns = {*fresh->backend, std::move(columns.upper)};

@@ -11,7 +11,6 @@
 
 #include "methods/columns.hpp"
 #include "methods/factor.hpp"
-#include "sparse/tune.hpp"
 
 namespace gabp {
 namespace {
@@ -148,8 +147,7 @@ class CholmodTree final : public JunctionTree {
     }
     analyse(upper, CHOLMOD_AMD);
     // Nested dissection saves most of the operations in three dimensions, but takes long to find.
-    if (size_.flops > tune("METIS", 40'000) * static_cast<double>(a.nonzeros()))
-      analyse(upper, CHOLMOD_METIS);
+    if (size_.flops > 40'000 * static_cast<double>(a.nonzeros())) analyse(upper, CHOLMOD_METIS);
   }
 
   [[nodiscard]] FactorSize size() const override { return size_; }
@@ -245,6 +243,6 @@ std::unique_ptr<SparseFactor> lu_factor(const Csr& a, int threads) {
   return status == UMFPACK_OK ? std::make_unique<Lu>(std::move(owned), a.size) : nullptr;
 }
 
-double factor_flops_per_entry() { return 12; }
+double factor_flops_per_entry() { return 10; }
 
 }  // namespace gabp

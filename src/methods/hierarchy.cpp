@@ -8,7 +8,6 @@
 
 #include "methods/dense_inverse.hpp"
 #include "sparse/parallel.hpp"
-#include "sparse/tune.hpp"
 
 namespace gabp {
 namespace {
@@ -63,13 +62,15 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
   for (std::size_t depth = 0; fine.size > largest_dense; ++depth) {
     const auto known = same_pattern != nullptr ? same_pattern->levels_[depth].to_next : nullptr;
     if (same_pattern != nullptr && !known) break;
-    Regions found =
-        known ? Regions{}
-              : find_regions(fine, int(depth == 0 ? tune("ROUNDS0", 3) : tune("ROUNDS", 3)), threads);
+    Regions found = known ? Regions{} : find_regions(fine, threads);
     const Regions& regions = known ? known->regions : found;
     if (regions.count() == 0 || regions.count() > 0.7 * fine.size) break;
     OwnedCsr sum = sum_over_regions(fine, regions, threads);
-    if (settings.couplings == Couplings::dominated) soften_links(fine, regions, sum, threads);
+    if (settings.couplings == Couplings::dominated) {
+      soften_links(fine, regions, sum, threads);
+    } else {
+      soften_evenly(sum);
+    }
     coarse = std::move(sum);
     fine = coarse.view();
     add_level(fine);
@@ -79,7 +80,7 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
         known ? known
               : std::make_shared<Coarsening>(std::move(found), above.pass.layout(), below.pass.layout());
     // Two visits must still cost less than the level above, or the work would grow with the depth.
-    below.steps = below.pass.work() * tune("KRATIO", 2.4) < above.pass.work() ? 2 : 1;
+    below.steps = below.pass.work() * 2.4 < above.pass.work() ? 2 : 1;
   }
   if (levels_.size() > 1 && fine.size <= largest_dense) {
     levels_.back().inverse = dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout());

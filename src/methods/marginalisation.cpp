@@ -4,8 +4,6 @@
 #include <limits>
 #include <utility>
 
-#include "sparse/tune.hpp"
-
 namespace gabp {
 namespace {
 

@@ -183,14 +183,15 @@ class Matching {
 
 }  // namespace
 
-Regions find_regions(const Csr& a, int rounds, int threads) {
+Regions find_regions(const Csr& a, int threads) {
   int parts = threads_for(a.nonzeros(), threads);
   if (parts > 1 && !blocks_are_separable(a, parts)) parts = 1;
   std::vector<Regions> pieces(parts);
   for_each_range(a.size, parts, [&](int part, Index begin, Index end) {
     Matching matching(a, begin, end - begin);
     matching.pair_variables();
-    for (int round = 1; round < rounds; ++round) matching.pair_regions();
+    matching.pair_regions();
+    matching.pair_regions();
     pieces[part] = {{}, std::move(matching.start), std::move(matching.member)};
   });
   Regions regions = std::move(pieces[0]);

@@ -7,8 +7,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "sparse/tune.hpp"
-
 namespace gabp {
 namespace {
 
@@ -73,12 +71,7 @@ template <class T>
 std::string MessagePass<T>::describe() const {
   return fmt::format("{:>11} variables {:>12} nonzeros  {} in {}", layout().size, nonzeros_,
                      gauss_seidel_ ? "symmetric Gauss-Seidel" : "message pass",
-                     std::is_same_v<T, float> ? "float" : "double") +
-         (tune("TRACE", 0) > 0 ? fmt::format(" pad {:.2f} units/row {:.3f} stages {}",
-                                             layout().slots / double(nonzeros_ - layout().size),
-                                             double(layout().lower.size()) / layout().size,
-                                             layout().task_start.size() / layout().threads)
-                               : "");
+                     std::is_same_v<T, float> ? "float" : "double");
 }
 
 template class MessagePass<float>;

@@ -36,8 +36,11 @@ class MessagePass {
 
   /// The traits of a CG around this pass, whose iteration costs `work`.
   [[nodiscard]] Route::Traits traits(Method method, double work) const;
-  /// One sweep each way, in matrix entries.
-  [[nodiscard]] double work() const { return layout().slots + 4.0 * layout().size; }
+  /// One sweep each way, in matrix entries. Each slice or single row costs a few more.
+  [[nodiscard]] double work() const {
+    return 0.5 * layout().slots + 0.5 * layout().gathered_slots + 3.0 * layout().size +
+           12.0 * static_cast<double>(layout().lower.size());
+  }
   [[nodiscard]] std::string describe() const;
 
  private:

@@ -5,9 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include <cstdio>
-#include "sparse/tune.hpp"
-
 namespace gabp {
 namespace {
 
@@ -92,8 +89,6 @@ class Refinement::Attempt final : Progress {
       const Step step = method.step(goal());
       task_.result.iterations += step.iterations;
       const Norms estimate{step.residual * per_estimate_.plain, step.scaled * per_estimate_.scaled};
-      if (tune("TRACE", 0) > 1)
-        std::printf("it %ld %g %g\n", task_.result.iterations, estimate.plain, estimate.scaled);
       if (step.failure) return settle(*step.failure, false);
       if (!(std::min(step.residual, step.scaled) < divergence)) return settle(Status::diverged, false);
       if (!observe(estimate)) return settle(Status::stopped, true);
@@ -216,10 +211,6 @@ class Refinement::Attempt final : Progress {
   std::optional<Status> verify(const Step& step, bool spent) {
     const Measure trial = measure_trial();
     const Norms& now = trial.residual;
-    if (tune("TRACE", 0) > 0)
-      std::printf("verify at %ld: est %g %g true %g %g\n", task_.result.iterations,
-                  step.residual * per_estimate_.plain, step.scaled * per_estimate_.scaled, now.plain,
-                  now.scaled);
     if (now.within(tolerance_)) {
       accept(trial);
       return Status::converged;

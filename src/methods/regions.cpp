@@ -75,6 +75,17 @@ void soften_links(const Csr& a, const Regions& regions, OwnedCsr& sum, int threa
   });
 }
 
+void soften_evenly(OwnedCsr& sum) {
+  constexpr double share = 0.65;
+  for (Index region = 0; region < std::ssize(sum.diagonal); ++region) {
+    double row_sum = sum.diagonal[region];
+    for (Index k = sum.start[region]; k < sum.start[region + 1]; ++k)
+      row_sum += std::exchange(sum.value[k], share * sum.value[k]);
+    sum.diagonal[region] =
+        share * sum.diagonal[region] + (1 - share) * std::clamp(row_sum, 0.0, std::abs(sum.diagonal[region]));
+  }
+}
+
 OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads) {
   return build_by_rows(regions.count(), threads_for(a.nonzeros(), threads), [&](Index begin, Index end) {
     return sum_rows(a, regions, begin, end, begin == 0 ? a.entries() / 2 : a.entries() / 8);

@@ -39,8 +39,8 @@ class MemberPrefetcher {
   Index next_;
 };
 
-/// Regions of up to 2^rounds variables, for a matrix with a positive diagonal.
-Regions find_regions(const Csr& a, int rounds, int threads);
+/// Regions of up to eight variables, for a matrix with a positive diagonal.
+Regions find_regions(const Csr& a, int threads);
 
 /// Pᵀ A P, where P is 1 on each region. The order of its entries depends on the pattern alone.
 OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads);
@@ -52,5 +52,8 @@ inline constexpr double least_link_share = 0.55;
 /// each region crowds a smooth error's whole change into the links, which makes them too stiff; in truth they
 /// act in series with the regions' own edges. A must be diagonally dominant.
 void soften_links(const Csr& a, const Regions& regions, OwnedCsr& sum, int threads);
+
+/// The same for any matrix: one share for all links, which keeps a definite matrix so.
+void soften_evenly(OwnedCsr& sum);
 
 }  // namespace gabp

@@ -7,8 +7,7 @@
 #include <optional>
 
 #include "methods/refinement.hpp"
-#include "solver/course.hpp"
-#include "solver/problem.hpp"
+#include "solver/courses.hpp"
 
 namespace gabp {
 
@@ -30,11 +29,8 @@ class Planner final : public Supervisor {
   void after_solve(std::int64_t iterations);
 
  private:
-  [[nodiscard]] Decision first_decision() const;
-  [[nodiscard]] Decision first_automatic_decision() const;
-  [[nodiscard]] Course iterative_course(Method method) const;
-  [[nodiscard]] std::optional<Course> block_course() const;
-  [[nodiscard]] Course exact_course() const;
+  /// For a run that has taken `done` iterations and is predicted to need `left` more.
+  std::optional<Decision> better_course(double done, double left);
   [[nodiscard]] std::optional<Decision> fallback(Status status) const;
   /// Whether factorising takes less than `work` and fits. `spent` may justify finding out exactly.
   [[nodiscard]] bool factorising_beats(double work, double spent) const;
@@ -45,11 +41,9 @@ class Planner final : public Supervisor {
     double residual = 1;
   };
 
-  const Problem* problem_;
-  Method asked_;
-  bool on_host_;
+  Courses courses_;
   std::int64_t expected_solves_;
-  bool known_indefinite_ = false;
+
   bool blocks_considered_ = false;
   Decision decision_;
   std::optional<Decision> proposal_;  ///< Why gives_up ended the attempt.

@@ -17,7 +17,6 @@
 #include "kernels/cpu/flush_denormals.hpp"
 #include "sparse/parallel.hpp"
 #include "sparse/prefetch.hpp"
-#include "sparse/tune.hpp"
 
 namespace gabp::kernels {
 

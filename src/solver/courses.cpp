@@ -1,0 +1,94 @@
+#include "solver/courses.hpp"
+
+#include "methods/blocks.hpp"
+#include "sparse/shape.hpp"
+
+namespace gabp {
+namespace {
+
+constexpr Index smallest_for_levels = 4000;
+
+/// Whether smooth errors are locally constant, which the regions assume.
+bool suits_regions(const Facts& facts) {
+  return facts.repulsive_share < 0.3 * facts.size && facts.overdrawn_rows < 0.2 * facts.size;
+}
+
+/// Float halves the bytes, which matters beyond the caches. Its range must hold the squares of the rows'
+/// sizes.
+bool suits_float(const Csr& a, const Facts& facts) {
+  const bool large = a.nonzeros() > (facts.couplings() == Couplings::dominated ? 300'000 : 1'500'000);
+  return large && facts.largest_row < 1e20 * facts.smallest_row;
+}
+
+}  // namespace
+
+Course Courses::iterative(Method method) const {
+  const Facts& facts = problem->prepared_facts();
+  Course course{.method = method, .single_precision = suits_float(problem->prepared(), facts)};
+  if (asked == Method::automatic && on_host && facts.low_degree_rows > facts.size / 4) {
+    // A third neighbour shrinks a planar network tenfold, but does little for the graphs that one level
+    // suits.
+    course.marginalise = method == Method::gabp_cg ? 2 : 3;
+  }
+  return course;
+}
+
+std::optional<Course> Courses::blocks() const {
+  const Facts& facts = problem->prepared_facts();
+  if (!on_host || facts.couplings() != Couplings::mixed || !has_strong_blocks(problem->prepared()))
+    return std::nullopt;
+  return Course{
+      .method = Method::gabp_cg, .single_precision = suits_float(problem->prepared(), facts), .blocks = true};
+}
+
+Course Courses::exact() const {
+  const bool definite = problem->facts().diagonal_sign() != 0 && !known_indefinite;
+  return {.method = Method::junction_tree,
+          .factorisation = definite ? Factorisation::cholesky : Factorisation::lu};
+}
+
+bool Courses::levels_could_help() const {
+  return suits_regions(problem->prepared_facts()) && problem->facts().size >= smallest_for_levels;
+}
+
+Decision Courses::first() const {
+  constexpr std::string_view named = "it was asked for";
+  switch (asked) {
+    case Method::automatic:
+      return first_automatic();
+    case Method::gabp_cg:
+      return {blocks().value_or(iterative(asked)), named};
+    case Method::gabp_multilevel:
+      return {iterative(asked), named};
+    case Method::junction_tree:
+      if (!on_host)
+        throw InputError("junction-tree runs only on the cpu device; use that, or the method auto");
+      return {exact(), named};
+    default:
+      return {{asked}, named};
+  }
+}
+
+Decision Courses::first_automatic() const {
+  const Facts& facts = problem->prepared_facts();
+  if (facts.diagonal_sign() == 0) {
+    return {{Method::minres}, "the diagonal has zeros or both signs, so the matrix is not definite"};
+  }
+  const Course one_level = iterative(Method::gabp_cg);
+  if (facts.size < smallest_for_levels) return {one_level, "the matrix is too small to repay more levels"};
+  const bool strong = facts.weakly_held_rows < facts.size / 10;
+  if (const auto band = on_host && !strong ? full_band_size(problem->prepared()) : std::nullopt) {
+    if (band->entries > 3.0 * facts.size)
+      return {exact(), "the matrix is a full band, which factorises with little fill"};
+    return {{.method = Method::gabp_cg, .marginalise = 3},
+            "the matrix is a narrow band, which marginalises from its ends"};
+  }
+  if (!suits_regions(facts)) return {one_level, "the couplings have mixed signs, so regions would not help"};
+  if (strong) return {one_level, "the diagonal is strong, so one level is enough"};
+  if (looks_like_expander(problem->prepared()))
+    return {one_level, "all variables are a few edges apart, so one level is enough"};
+  return {iterative(Method::gabp_multilevel),
+          "the diagonal is weak and the graph is wide, so errors are smooth"};
+}
+
+}  // namespace gabp
