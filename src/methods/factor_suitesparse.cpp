@@ -11,6 +11,7 @@
 
 #include "methods/columns.hpp"
 #include "methods/factor.hpp"
+#include "methods/supernodal_solve.hpp"
 
 namespace gabp {
 namespace {
@@ -96,17 +97,16 @@ cholmod_sparse view_upper(CompressedColumns<Long>& upper) {
   return a;
 }
 
-class CholeskySolver final : public FactorSolver {
+class SimplicialSolver final : public FactorSolver {
  public:
-  explicit CholeskySolver(cholmod_factor* factor) : factor_(factor) {}
-  ~CholeskySolver() override {
+  explicit SimplicialSolver(cholmod_factor* factor) : factor_(factor) {}
+  ~SimplicialSolver() override {
     for (cholmod_dense*& dense : space_) cholmod_l_free_dense(&dense, &common_);
   }
-  CholeskySolver(const CholeskySolver&) = delete;
-  CholeskySolver& operator=(const CholeskySolver&) = delete;
+  SimplicialSolver(const SimplicialSolver&) = delete;
+  SimplicialSolver& operator=(const SimplicialSolver&) = delete;
 
   void solve(const double* b, double* x) override {
-    const ThreadLimit limit(1);
     cholmod_dense right{};
     right.nrow = right.nzmax = right.d = factor_->n;
     right.ncol = 1;
@@ -125,11 +125,35 @@ class CholeskySolver final : public FactorSolver {
   std::array<cholmod_dense*, 3> space_{};
 };
 
+class SupernodalSolver final : public FactorSolver {
+ public:
+  explicit SupernodalSolver(const cholmod_factor& l)
+      : factor_{static_cast<Long>(l.nsuper),    static_cast<const Long*>(l.super),
+                static_cast<const Long*>(l.pi), static_cast<const Long*>(l.px),
+                static_cast<const Long*>(l.s),  static_cast<const double*>(l.x)},
+        order_(static_cast<const Long*>(l.Perm)),
+        y_(l.n),
+        dense_(l.n) {}
+
+  void solve(const double* b, double* x) override {
+    for (std::size_t p = 0; p < y_.size(); ++p) y_[p] = b[order_[p]];
+    factor_.solve(y_.data(), dense_.data());
+    for (std::size_t p = 0; p < y_.size(); ++p) x[order_[p]] = y_[p];
+  }
+
+ private:
+  SupernodalFactor<Long> factor_;
+  const Long* order_;
+  Vector<double> y_;
+  Vector<double> dense_;
+};
+
 class Cholesky final : public SparseFactor {
  public:
   explicit Cholesky(FactorPointer factor) : factor_(std::move(factor)) {}
   [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override {
-    return std::make_unique<CholeskySolver>(factor_.get());
+    if (factor_->is_super != 0) return std::make_unique<SupernodalSolver>(*factor_);
+    return std::make_unique<SimplicialSolver>(factor_.get());
   }
   [[nodiscard]] std::string_view name() const override { return "Cholesky factorisation by CHOLMOD"; }
 

@@ -9,7 +9,7 @@
 
 namespace gabp {
 
-inline double ordering_work(const Csr& a) { return 900.0 * a.size + 25.0 * a.entries(); }
+inline double ordering_work(const Csr& a) { return 1000.0 * a.size + 50.0 * a.entries(); }
 inline double factor_work(const FactorSize& size) {
   return 45 * size.entries + size.flops / factor_flops_per_entry();
 }

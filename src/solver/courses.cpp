@@ -13,10 +13,15 @@ bool suits_regions(const Facts& facts) {
   return facts.repulsive_share < 0.3 * facts.size && facts.overdrawn_rows < 0.2 * facts.size;
 }
 
+/// Whether the diagonal alone holds nearly every variable, so that errors stay local.
+bool is_strong(const Facts& facts) {
+  return facts.weakly_held_rows < facts.size / 10 && facts.undominated_rows < facts.size / 10;
+}
+
 /// Float halves the bytes, which matters beyond the caches. Its range must hold the squares of the rows'
 /// sizes.
 bool suits_float(const Csr& a, const Facts& facts) {
-  const bool large = a.nonzeros() > (facts.couplings() == Couplings::dominated ? 300'000 : 1'500'000);
+  const bool large = a.nonzeros() > (facts.couplings() == Couplings::mixed ? 1'500'000 : 300'000);
   return large && facts.largest_row < 1e20 * facts.smallest_row;
 }
 
@@ -25,7 +30,7 @@ bool suits_float(const Csr& a, const Facts& facts) {
 Course Courses::iterative(Method method) const {
   const Facts& facts = problem->prepared_facts();
   Course course{.method = method, .single_precision = suits_float(problem->prepared(), facts)};
-  if (asked == Method::automatic && on_host && facts.low_degree_rows > facts.size / 4) {
+  if (asked == Method::automatic && on_host && !is_strong(facts) && facts.low_degree_rows > facts.size / 4) {
     // A third neighbour shrinks a planar network tenfold, but does little for the graphs that one level
     // suits.
     course.marginalise = method == Method::gabp_cg ? 2 : 3;
@@ -76,15 +81,16 @@ Decision Courses::first_automatic() const {
   }
   const Course one_level = iterative(Method::gabp_cg);
   if (facts.size < smallest_for_levels) return {one_level, "the matrix is too small to repay more levels"};
-  const bool strong = facts.weakly_held_rows < facts.size / 10;
-  if (const auto band = on_host && !strong ? full_band_size(problem->prepared()) : std::nullopt) {
+
+  if (const auto band = on_host && !is_strong(facts) ? full_band_size(problem->prepared()) : std::nullopt) {
     if (band->entries > 3.0 * facts.size)
       return {exact(), "the matrix is a full band, which factorises with little fill"};
     return {{.method = Method::gabp_cg, .marginalise = 3},
             "the matrix is a narrow band, which marginalises from its ends"};
   }
   if (!suits_regions(facts)) return {one_level, "the couplings have mixed signs, so regions would not help"};
-  if (strong) return {one_level, "the diagonal is strong, so one level is enough"};
+  if (facts.weakly_held_rows < facts.size / 10)
+    return {one_level, "the diagonal is strong, so one level is enough"};
   if (looks_like_expander(problem->prepared()))
     return {one_level, "all variables are a few edges apart, so one level is enough"};
   return {iterative(Method::gabp_multilevel),

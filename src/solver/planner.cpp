@@ -56,7 +56,9 @@ bool Planner::factorising_beats(double work, double spent) const {
     // The guess can be many times too large, so a run that has cost enough pays for the truth.
     const bool doubtful = 2 * spent > ordering && cost() > 4 * work && cost() < 30 * work;
     if (work < ordering + cost() && !doubtful && spent < 10 * ordering) return false;
+    const Stopwatch clock;
     problem.junction_tree();
+    setup_seconds_ += clock.seconds();
   }
   return cost() < work && fits_in_memory(problem.factor_size(), kind);
 }

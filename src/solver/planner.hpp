@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "methods/refinement.hpp"
 #include "solver/courses.hpp"
@@ -17,6 +18,9 @@ class Planner final : public Supervisor {
   Planner(const Problem& problem, const Options& options);
 
   [[nodiscard]] const Decision& decision() const { return decision_; }
+
+  /// The time spent on finding the junction tree since the last call, which counts as set-up.
+  double take_setup_seconds() { return std::exchange(setup_seconds_, 0); }
 
   /// Moves to new values on the same pattern. Returns whether the course stays.
   bool carry_over(const Problem& problem);
@@ -52,6 +56,8 @@ class Planner final : public Supervisor {
   std::int64_t solves_with_last_ = 0;  ///< With the values before.
   std::int64_t solves_to_repay_ = 0;   ///< If the repeats chose the factorisation: how many it took.
   double solve_work_ = 0;              ///< Of the latest solve.
+
+  mutable double setup_seconds_ = 0;
 
   double iteration_work_ = 0;
   double least_residual_ = 1;

@@ -74,6 +74,7 @@ class Solver<>::State {
 
     const double earlier_setup = setup_seconds_;
     run(task);
+    setup_seconds_ += planner_.take_setup_seconds();
     Result& result = task.result;
     result.method = traits_.method;
     result.threads = traits_.threads;

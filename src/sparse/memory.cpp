@@ -19,7 +19,7 @@ constexpr std::size_t cache_line = 64;
 /// An aligned allocation costs several plain ones, which a small solve would feel.
 constexpr std::size_t smallest_aligned_block = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
-constexpr std::size_t smallest_huge_block = huge_page / 4;
+constexpr std::size_t smallest_huge_block = huge_page;
 
 /// The number after `key` in a text file (its first number if `key` is empty), or `otherwise`.
 std::size_t number_in(const char* path, const std::string& key, std::size_t otherwise) {
