@@ -8,4 +8,4 @@ set_target_properties(gabp_cli PROPERTIES OUTPUT_NAME gabp RUNTIME_OUTPUT_DIRECT
 target_include_directories(gabp_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(gabp_cli PRIVATE GABP_VERSION="${PROJECT_VERSION}")
 target_compile_options(gabp_cli PRIVATE $<$<CONFIG:Release>:-O1>) # Builds sooner; the library is what runs.
-target_link_libraries(gabp_cli PRIVATE gabp::io CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+target_link_libraries(gabp_cli PRIVATE gabp::io CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt ${CMAKE_DL_LIBS})

@@ -1,4 +1,5 @@
 // The options of every command, and the exit status. CLI11 compiles slowly, so only this file includes it.
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -139,6 +140,12 @@ CLI::App* add_command(CLI::App& program, GenerateArguments& arguments) {
   return app.footer(listing("Families:", families()));
 }
 
+/// OpenBLAS starts its threads when it is loaded, and they spin for a tenth of a second on the cores that
+/// ours need. It starts them again if a factorisation has work for them.
+void stop_idle_blas_threads() {
+  if (void* stop = dlsym(RTLD_DEFAULT, "blas_thread_shutdown_")) reinterpret_cast<int (*)()>(stop)();
+}
+
 template <class... Commands>
 int run_one_of(int argc, char** argv, Commands... commands) {
   CLI::App program("Solves sparse symmetric systems by Gaussian belief propagation.", "gabp");
@@ -161,6 +168,7 @@ int run_one_of(int argc, char** argv, Commands... commands) {
 
 int main(int argc, char** argv) {
   using namespace gabp::cli;
+  stop_idle_blas_threads();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
   try {
     const int status = run_one_of(argc, argv, SolveArguments{}, CheckArguments{}, GenerateArguments{});

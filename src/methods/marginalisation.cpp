@@ -19,7 +19,7 @@ class ShrinkingGraph {
       : a_(a), removals_(removals), nodes_(a.size), gone_(a.size, 0) {
     for (Index i = 0; i < a.size; ++i) nodes_[i] = {a.diagonal[i], a.degree(i), none};
     removals_.reserve(a.size);
-    fills_.reserve(std::size_t{2} * a.size);
+    fills_.reserve(std::size_t{3} * a.size);
   }
 
   /// Removes variables with at most `limit` neighbours: in order, and at once when a removal frees an earlier
@@ -37,18 +37,19 @@ class ShrinkingGraph {
     }
   }
 
-  OwnedCsr core(Vector<Index>& variables) const {
-    Vector<Index> number(a_.size);
+  OwnedCsr core(Vector<Index>& variables) && {
     OwnedCsr core;
     for (auto* vector : {&variables, &core.start}) vector->reserve(a_.size - removals_.size() + 1);
     core.diagonal.reserve(a_.size - removals_.size());
     for (Index i = 0; i < a_.size; ++i) {
-      number[i] = gone_[i] != 0 ? none : static_cast<Index>(variables.size());
       if (gone_[i] != 0) continue;
       variables.push_back(i);
       core.start.push_back(core.start.back() + nodes_[i].edges);
       core.diagonal.push_back(nodes_[i].precision);
     }
+    nodes_ = Vector<Node>();  // This is the peak of the set-up's memory.
+    Vector<Index> number(a_.size, none);
+    for (Index row = 0; row < std::ssize(variables); ++row) number[variables[row]] = row;
     core.column.resize(core.start.back() + 1);
     core.value.resize(core.start.back() + 1);
     Vector<Index> end(variables.size());
@@ -214,7 +215,7 @@ Marginalisation::Marginalisation(const Csr& a, int neighbours) : size_(a.size) {
   ShrinkingGraph graph(a, removals_);
   // Chains first: three neighbours cost more edges, and many such variables end up with fewer.
   for (int limit = 2; limit <= neighbours; ++limit) graph.sweep(limit);
-  core_ = graph.core(core_variables_);
+  core_ = std::move(graph).core(core_variables_);
 }
 
 void Marginalisation::send(double* b, double* core_b) const {

@@ -63,8 +63,9 @@ class MarginalisingIteration final : public Iteration {
     }
     std::ranges::fill(core_vector_, 0);
     if (core_) core_->add_to(core_vector_.data(), core_vector_.data());
-    marginalisation_.substitute(sent_.data(), core_vector_.data(), e_.data());
-    for (std::size_t i = 0; i < e_.size(); ++i) out[i] = x[i] + e_[i];
+    double* e = out != x ? out : e_.data();  // Pages that are never touched cost nothing.
+    marginalisation_.substitute(sent_.data(), core_vector_.data(), e);
+    for (std::size_t i = 0; i < e_.size(); ++i) out[i] = x[i] + e[i];
   }
 
  private:

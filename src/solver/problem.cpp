@@ -14,6 +14,12 @@
 namespace gabp {
 namespace {
 
+/// A solve of a few milliseconds gains less from threads than it risks on a busy core. gabp-async is its
+/// threads.
+int threads_worth_waking(const Matrix& a, const Options& options) {
+  return a.nonzeros() < 250'000 && options.method != Method::gabp_async ? 1 : options.threads;
+}
+
 Facts facts_of(const Matrix& a, int threads) {
   Facts facts(csr_of(a), threads);
   for (const Entry& entry : a.known_value_entries()) {
@@ -37,13 +43,13 @@ Transform transform_for(Method method, const Csr& a, const Facts& facts, const F
 Problem::Problem(Matrix a, const Options& options, const Problem* same_pattern)
     : matrix_(std::move(a)),
       options_(options),
-      hardware_{&kernels::backend_for(options.device), options.threads},
-      facts_(facts_of(matrix_, options.threads)),
+      hardware_{&kernels::backend_for(options.device), threads_worth_waking(matrix_, options)},
+      facts_(facts_of(matrix_, hardware_.threads)),
       floating_(csr_of(matrix_), facts_),
       transform_(transform_for(options.method, csr_of(matrix_), facts_, floating_)),
       prepared_(csr_of(matrix_), transform_),
       rescaled_facts_(transform_.scaling.empty() ? std::nullopt
-                                                 : std::optional<Facts>({prepared(), options.threads})),
+                                                 : std::optional<Facts>({prepared(), hardware_.threads})),
       scale_(prepared_facts().centring_scale()) {
   if (same_pattern == nullptr) return;
   if (std::abs(std::log2(scale_ / same_pattern->scale_)) < 16) scale_ = same_pattern->scale_;
@@ -102,7 +108,7 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
           });
     }
     case Method::junction_tree:
-      return junction_tree_route(prepared(), junction_tree(), course.factorisation, hardware_.threads);
+      return junction_tree_route(prepared(), junction_tree(), course.factorisation, options_.threads);
     case Method::cg:
     case Method::cg_plain:
     case Method::minres:

@@ -75,6 +75,19 @@ TEST_CASE("a repeated solve by a stationary method allocates nothing") {
   }
 }
 
+TEST_CASE("the same thread count gives the same bits") {
+  for (const Matrix& a : {generate("poisson2d", 52'000), generate("random_graph", 52'000)}) {
+    for (const Method method : {Method::gabp_cg, Method::gabp_multilevel}) {
+      const Options options{.method = method, .threads = 3, .tolerance = 1e-3};
+      const Solved first = verified(a, random_b(a), options);
+      CHECK(first.result.threads == 3);
+      CHECK(first.x == solved(a, random_b(a), options).x);
+    }
+  }
+  CHECK(verified(generate("poisson2d", 10'000), std::vector(10'000, 1.0), {.threads = 3}).result.threads ==
+        1);
+}
+
 TEST_CASE("new values, a new sign and a new pattern are all taken") {
   const Device device = GENERATE(from_range(devices()));
   for (const char* family : {"image2d", "power_grid"}) {
