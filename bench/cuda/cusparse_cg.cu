@@ -125,6 +125,7 @@ class CusparseCg::State : Resources {
       check(cusparseCreateDnVec(&v->handle, n_, v->data = allocate<double>(n_), CUDA_R_64F));
       own(v->handle, cusparseDestroyDnVec);
     }
+    b_ = allocate<double>(n_);
     scalars_ = allocate<Scalars>(1);
     prepare_product(a);
     if (preconditioner == Preconditioner::jacobi) {
@@ -137,10 +138,18 @@ class CusparseCg::State : Resources {
     record_iteration();
   }
 
-  std::int64_t solve(std::span<const double> b, std::span<double> x, double tolerance, double seconds) {
+  void upload(std::span<const double> b) {
+    check(cudaMemcpy(b_, b.data(), b.size_bytes(), cudaMemcpyDefault));
+  }
+  void download(std::span<double> x) {
+    check(cudaMemcpy(x.data(), x_.data, x.size_bytes(), cudaMemcpyDefault));
+  }
+
+  std::int64_t solve(double tolerance, double seconds) {
+    const std::size_t bytes = n_ * sizeof(double);
     const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
-    check(cudaMemcpyAsync(r_.data, b.data(), b.size_bytes(), cudaMemcpyHostToDevice, stream_));
-    for (const Dense& v : {x_, p_, ap_}) check(cudaMemsetAsync(v.data, 0, b.size_bytes(), stream_));
+    check(cudaMemcpyAsync(r_.data, b_, bytes, cudaMemcpyDefault, stream_));
+    for (const Dense& v : {x_, p_, ap_}) check(cudaMemsetAsync(v.data, 0, bytes, stream_));
     check(cudaMemsetAsync(scalars_, 0, sizeof(Scalars), stream_));
     step();  // Of length zero: it measures b.
     check(cudaStreamSynchronize(stream_));
@@ -153,7 +162,6 @@ class CusparseCg::State : Resources {
       check(cudaEventSynchronize(done_[1 - iterations % 2]));
       square = *static_cast<volatile double*>(square_);
     }
-    check(cudaMemcpyAsync(x.data(), x_.data, x.size_bytes(), cudaMemcpyDeviceToHost, stream_));
     check(cudaStreamSynchronize(stream_));
     return square <= goal ? iterations : -1;
   }
@@ -171,7 +179,7 @@ class CusparseCg::State : Resources {
     cusparseSpMatDescr_t handle;
   };
 
-  Sparse upload(const Matrix& a, bool lower_only) {
+  Sparse upload_matrix(const Matrix& a, bool lower_only) {
     const auto row_start = a.row_start();
     const auto columns = a.columns();
     const auto values = a.values();
@@ -217,14 +225,14 @@ class CusparseCg::State : Resources {
   }
 
   void prepare_product(const Matrix& a) {
-    a_ = upload(a, false);
+    a_ = upload_matrix(a, false);
     std::size_t bytes = 0;
     product(cusparseSpMV_bufferSize, &bytes);
     product(cusparseSpMV_preprocess, product_space_ = allocate<char>(bytes));
   }
 
   void factorise(const Matrix& a) {
-    l_ = upload(a, true);
+    l_ = upload_matrix(a, true);
     cusparseMatDescr_t kind = nullptr;
     check(cusparseCreateMatDescr(&kind));
     own(kind, cusparseDestroyMatDescr);
@@ -281,6 +289,7 @@ class CusparseCg::State : Resources {
   Sparse a_{};
   Sparse l_{};
   Dense x_{}, r_{}, p_{}, ap_{}, y_{}, z_{};
+  double* b_ = nullptr;
   double* w_ = nullptr;  ///< The inverse diagonal, for Jacobi's preconditioner only.
   char* product_space_ = nullptr;
   std::array<cusparseSpSVDescr_t, 2> solves_{};
@@ -294,9 +303,8 @@ CusparseCg::CusparseCg(const Matrix& a, Preconditioner preconditioner)
     : state_(std::make_unique<State>(a, preconditioner)) {}
 CusparseCg::~CusparseCg() = default;
 
-std::int64_t CusparseCg::solve(std::span<const double> b, std::span<double> x, double tolerance,
-                               double seconds) {
-  return state_->solve(b, x, tolerance, seconds);
-}
+void CusparseCg::upload(std::span<const double> b) { state_->upload(b); }
+std::int64_t CusparseCg::solve(double tolerance, double seconds) { return state_->solve(tolerance, seconds); }
+void CusparseCg::download(std::span<double> x) { state_->download(x); }
 
 }  // namespace gabp::bench

@@ -17,8 +17,10 @@ class CusparseCg {
   CusparseCg(const Matrix& a, Preconditioner preconditioner);
   ~CusparseCg();
 
-  /// From b on the host to x on the host. Returns the iterations, or −1 after a breakdown or `seconds`.
-  std::int64_t solve(std::span<const double> b, std::span<double> x, double tolerance, double seconds);
+  void upload(std::span<const double> b);
+  /// On the device, for the b uploaded last. Returns the iterations, or −1 after a breakdown or `seconds`.
+  std::int64_t solve(double tolerance, double seconds);
+  void download(std::span<double> x);
 
  private:
   class State;

@@ -70,16 +70,18 @@ void sweep() {
 
 struct Timing {
   double setup = 0;
-  double solve = never;  ///< From b on the host to x on the host. Infinite unless x passed the judge.
+  double solve = never;  ///< Infinite unless x passed the judge.
   std::int64_t iterations = 0;
   std::string_view method;
 
+  [[nodiscard]] double total() const { return setup + solve; }
   [[nodiscard]] std::string cells() const {
     return solve < never ? fmt::format("{} | {:.0f} | {:.1f}", iterations, 1e3 * setup, 1e3 * solve)
                          : fmt::format("- | {:.0f} | -", 1e3 * setup);
   }
 };
 
+/// From b on the host to a verified x on the host.
 Timing time_gabp(const Matrix& a, const std::vector<double>& b, Device device, int threads = 0) {
   std::vector<double> x(b.size());
   Solver solver(a, {.device = device, .threads = threads, .tolerance = tolerance});
@@ -92,36 +94,40 @@ Timing time_gabp(const Matrix& a, const std::vector<double>& b, Device device, i
   return {first - solve, solve, result.iterations, name(result.method)};
 }
 
-/// A peer stops on its recurrence, so its true residual may be ten times the tolerance.
+/// A peer keeps b and x on the device. It stops on its recurrence, so its true residual may be ten times the
+/// tolerance.
 Timing time_peer(const Matrix& a, const std::vector<double>& b, Preconditioner preconditioner, double limit) {
   std::vector<double> x(b.size());
   const Stopwatch clock;
   CusparseCg peer(a, preconditioner);
-  Timing timing{.setup = clock.seconds(), .iterations = peer.solve(b, x, tolerance, limit)};
+  peer.upload(b);
+  Timing timing{.setup = clock.seconds(), .iterations = peer.solve(tolerance, limit)};
+  peer.download(x);
   if (timing.iterations >= 0 && relative_residual(a, b, x) <= 10 * tolerance) {
-    timing.solve = median_seconds(3, [&] { peer.solve(b, x, tolerance, never); });
+    timing.solve = median_seconds(3, [&] { peer.solve(tolerance, never); });
   }
   return timing;
 }
 
-/// Of `up` bytes to the device and `down` bytes back.
-double transfer_seconds(std::size_t up, std::size_t down) {
+/// The copies within gabp's set-up and solve: of the matrix by rows, once, and of b and x.
+std::string transfer_cells(const Matrix& a, std::vector<double> v) {
   const kernels::Backend& device = kernels::cuda_backend();
-  std::vector<char> host(up, 1);
-  kernels::Array<char> copy(device, up);
-  return median_seconds(repeats, [&] {
-    device.copy(copy.data(), host.data(), up);
-    device.copy(host.data(), copy.data(), down);
+  const std::vector<char> rows((sizeof(double) + sizeof(Index)) * a.nonzeros(), 1);
+  kernels::Array<char> copy(device, rows.size());
+  const double matrix = median_seconds(repeats, [&] { device.copy(copy.data(), rows.data(), rows.size()); });
+  const double vectors = median_seconds(repeats, [&] {
+    device.upload(copy.data(), v.data(), v.size() * sizeof(double), 0);
+    device.download(v.data(), copy.data(), v.size() * sizeof(double), 0);
   });
+  return fmt::format("{:.0f} | {:.1f}", 1e3 * matrix, 1e3 * vectors);
 }
 
 void suite() {
   fmt::print(
-      "\n| Family | Method | Iterations | Set-up ms | Solve ms | Jacobi: iterations | Set-up | Solve "
-      "| IC(0): iterations | Set-up | Solve | Copy A | Copy b, x | Ratio |\n"
+      "\n| Family | Method | Iterations | Set-up ms | Solve ms | Copy A | Copy b, x "
+      "| Jacobi: iterations | Set-up | Solve | IC(0): iterations | Set-up | Solve | Ratio |\n"
       "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   double solve_logs = 0;
-  double resident_logs = 0;
   double total_logs = 0;
   for (const FamilyInfo& family : families()) {
     const Matrix a = generate(family.name);
@@ -130,32 +136,28 @@ void suite() {
     const Timing jacobi = time_peer(a, b, Preconditioner::jacobi, 10);
     const Timing cholesky =
         time_peer(a, b, Preconditioner::incomplete_cholesky, std::min(10.0, 2 * jacobi.solve));
-    const double peer = std::min(jacobi.solve, cholesky.solve);
-    if (!(peer < never)) throw std::runtime_error("neither peer solved the system");
-    const double vectors = transfer_seconds(b.size() * sizeof(double), b.size() * sizeof(double));
-    fmt::print("| {} | {} | {} | {} | {} | {:.1f} | {:.1f} | {:.1f} |\n", family.name, own.method,
-               own.cells(), jacobi.cells(), cholesky.cells(), 1e3 * transfer_seconds(12 * a.nonzeros(), 0),
-               1e3 * vectors, peer / own.solve);
+    const double ratio = std::min(jacobi.solve, cholesky.solve) / own.solve;
+    if (!(ratio < never)) throw std::runtime_error("neither peer solved the system");
+    fmt::print("| {} | {} | {} | {} | {} | {} | {:.1f} |\n", family.name, own.method, own.cells(),
+               transfer_cells(a, b), jacobi.cells(), cholesky.cells(), ratio);
     std::fflush(stdout);
-    solve_logs += std::log(peer / own.solve);
-    resident_logs += std::log((peer - vectors) / own.solve);
-    total_logs += std::log(std::min(jacobi.setup + jacobi.solve, cholesky.setup + cholesky.solve) /
-                           (own.setup + own.solve));
+    solve_logs += std::log(ratio);
+    total_logs += std::log(std::min(jacobi.total(), cholesky.total()) / own.total());
   }
   const auto mean = [](double logs) { return std::exp(logs / static_cast<double>(families().size())); };
   fmt::print(
-      "\nGeometric mean of the faster peer's time over gabp's: {:.2f} for the solve, {:.2f} if only gabp "
-      "pays for "
-      "copying b and x, {:.2f} for set-up and one solve\n",
-      mean(solve_logs), mean(resident_logs), mean(total_logs));
+      "\nGeometric mean of the faster peer's time over gabp's: {:.2f} for the solve, {:.2f} with set-up\n",
+      mean(solve_logs), mean(total_logs));
 }
 
 void sizes() {
   fmt::print(
-      "\nSolve ms (set-up and one solve)\n\n| Family | Unknowns | GPU | One thread | All threads "
+      "\nSolve ms (set-up and one solve); * was factorised on the host\n\n| Family | Unknowns | GPU | One "
+      "thread | All threads "
       "|\n|---|--:|--:|--:|--:|\n");
   const auto cell = [](const Timing& t) {
-    return fmt::format("{:.2f} ({:.1f})", 1e3 * t.solve, 1e3 * (t.setup + t.solve));
+    return fmt::format("{:.1f} ({:.0f}){}", 1e3 * t.solve, 1e3 * t.total(),
+                       t.method == name(Method::junction_tree) ? "*" : "");
   };
   for (const char* family : {"poisson3d", "mesh2d", "random_graph"}) {
     for (const int size : {3'000, 10'000, 30'000, 100'000, 300'000, 1'000'000}) {

@@ -39,7 +39,7 @@ class Array {
   void set(std::size_t index, const T& value) { backend_->copy(data() + index, &value, sizeof(T)); }
   [[nodiscard]] T get(std::size_t index) const {
     T value;
-    backend_->copy(&value, data() + index, sizeof(T));
+    backend_->download(&value, data() + index, sizeof(T), 1);
     return value;
   }
   [[nodiscard]] Vector<T> download() const {

@@ -34,6 +34,13 @@ class Backend {
   virtual void release(void* block, std::size_t bytes) const noexcept = 0;
   /// Copies within or between the host and the back end, after the kernels run so far.
   virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;
+  /// Copies from and to the host, where `threads` may share the host's part of a large one.
+  virtual void upload(void* to, const void* from, std::size_t bytes, int /*threads*/) const {
+    copy(to, from, bytes);
+  }
+  virtual void download(void* to, const void* from, std::size_t bytes, int /*threads*/) const {
+    copy(to, from, bytes);
+  }
   virtual void zero(void* block, std::size_t bytes) const = 0;
 
   /// For Rows::schedule, from the runs, the tasks and the edges' slots, which here are all on the host. Null

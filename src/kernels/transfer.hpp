@@ -51,16 +51,21 @@ struct Export : Kernel<T, Order::scalar> {
   double* to;
 };
 
+struct Sizes {
+  double magnitudes;
+  double squares;
+};
+
 /// to = base + sign·scaling∘from. A null base is zero, and a null scaling is one.
-struct Rescale : Kernel<double, Order::scalar, 1> {
+struct Rescale : Kernel<double, Order::scalar, 2> {
   const double* base;
   double sign;
   const double* scaling;
   const double* from;
   double* to;
   double unit;
-  double* size;  ///< Σ |unit·to|.
-  GABP_ANYWHERE void finish(const double* sum) const { *size = sum[0]; }
+  Sizes* out;  ///< The sums over unit·to.
+  GABP_ANYWHERE void finish(const double* sum) const { *out = {sum[0], sum[1]}; }
 };
 
 /// Subtracts from v its mean on each of some disjoint sets. The kernel's rows are the sets.

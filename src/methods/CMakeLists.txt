@@ -3,6 +3,7 @@ target_sources(gabp PRIVATE
   cg.cpp
   dense_inverse.cpp
   eigenvalues.cpp
+  elimination.cpp
   hierarchy.cpp
   junction_tree.cpp
   krylov.cpp

@@ -81,6 +81,8 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
               : std::make_shared<Coarsening>(std::move(found), above.pass.layout(), below.pass.layout());
     // Two visits must still cost less than the level above, or the work would grow with the depth.
     below.steps = below.pass.work() * 2.4 < above.pass.work() ? 2 : 1;
+    // On a device a visit costs its launches however small the level, so only every other one gets two.
+    if (!settings.hardware.backend->on_host() && above.steps > 1) below.steps = 1;
   }
   if (levels_.size() > 1 && fine.size <= largest_dense) {
     levels_.back().inverse = dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout());

@@ -15,8 +15,12 @@ constexpr int most_neighbours = Marginalisation::most_neighbours;
 /// row.
 class ShrinkingGraph {
  public:
-  ShrinkingGraph(const Csr& a, Vector<Removal>& removals)
-      : a_(a), removals_(removals), nodes_(a.size), gone_(a.size, 0) {
+  ShrinkingGraph(const Csr& a, int most_stages, Vector<Removal>& removals)
+      : a_(a),
+        removals_(removals),
+        nodes_(a.size),
+        gone_(a.size, 0),
+        stages_left_(most_stages > 0 ? a.size : 0, most_stages) {
     for (Index i = 0; i < a.size; ++i) nodes_[i] = {a.diagonal[i], a.degree(i), none};
     removals_.reserve(a.size);
     fills_.reserve(std::size_t{3} * a.size);
@@ -136,7 +140,7 @@ class ShrinkingGraph {
 
   [[nodiscard]] bool is_candidate(Index i, int limit) const {
     const Node& node = nodes_[i];
-    return gone_[i] == 0 &&
+    return gone_[i] == 0 && (stages_left_.empty() || stages_left_[i] > 0) &&
            node.edges <= limit + (node.first_fill != none && limit == most_neighbours ? most_repeats : 0);
   }
 
@@ -197,6 +201,7 @@ class ShrinkingGraph {
     removals_.push_back(removal);
     for (int p = 0; p < count; ++p) {
       const Index j = edges[p].neighbour;
+      if (!stages_left_.empty()) stages_left_[j] = std::min(stages_left_[j], stages_left_[v] - 1);
       if (j < swept && is_candidate(j, limit) && a_.degree(j) <= longest_revisited_row) freed_.push_back(j);
     }
   }
@@ -205,14 +210,15 @@ class ShrinkingGraph {
   Vector<Removal>& removals_;
   Vector<Node> nodes_;
   Vector<std::uint8_t> gone_;
+  Vector<int> stages_left_;  ///< Empty if there is no limit.
   Vector<Fill> fills_;
   Vector<Index> freed_;
 };
 
 }  // namespace
 
-Marginalisation::Marginalisation(const Csr& a, int neighbours) : size_(a.size) {
-  ShrinkingGraph graph(a, removals_);
+Marginalisation::Marginalisation(const Csr& a, int neighbours, int most_stages) : size_(a.size) {
+  ShrinkingGraph graph(a, most_stages, removals_);
   // Chains first: three neighbours cost more edges, and many such variables end up with fewer.
   for (int limit = 2; limit <= neighbours; ++limit) graph.sweep(limit);
   core_ = std::move(graph).core(core_variables_);

@@ -11,8 +11,9 @@ namespace gabp {
 class Marginalisation {
  public:
   /// For a matrix with a positive diagonal. A variable whose precision vanishes stays in the core.
-  /// `neighbours` is at most most_neighbours.
-  Marginalisation(const Csr& a, int neighbours);
+  /// `neighbours` is at most most_neighbours. Unless `most_stages` is 0, no chain of removals that each await
+  /// the one before is longer than that.
+  Marginalisation(const Csr& a, int neighbours, int most_stages = 0);
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Csr core() const { return core_.view(); }
@@ -34,6 +35,9 @@ class Marginalisation {
     double inverse_precision;
     std::array<double, most_neighbours> gain;
   };
+
+  [[nodiscard]] const Vector<Removal>& removals() const { return removals_; }
+  [[nodiscard]] const Vector<Index>& core_variables() const { return core_variables_; }
 
  private:
   Index size_;

@@ -6,36 +6,28 @@
 #include <cmath>
 #include <utility>
 
-#include "methods/marginalisation.hpp"
+#include "methods/elimination.hpp"
 #include "sparse/facts.hpp"
 
 namespace gabp {
 namespace {
 
-/// factor·‖v‖.
-double norm(const Vector<double>& v, double factor) {
-  double sum = 0;
-  const double* value = v.data();
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t i = 0; i < v.size(); ++i) sum += (factor * value[i]) * (factor * value[i]);
-  return std::sqrt(sum);
-}
+/// A device marginalises in stages, a launch each, so a long chain keeps one variable in this many.
+constexpr int most_device_stages = 32;
 
 class MarginalisingIteration final : public Iteration {
  public:
-  MarginalisingIteration(const Marginalisation& marginalisation, const Route* core)
-      : marginalisation_(marginalisation),
+  MarginalisingIteration(const Marginalisation& marginalisation, std::unique_ptr<Elimination> elimination,
+                         const kernels::Backend& backend, const Route* core)
+      : backend_(backend),
+        bytes_(marginalisation.size() * sizeof(double)),
+        elimination_(std::move(elimination)),
         core_(core != nullptr ? core->iteration() : nullptr),
         trust_(core != nullptr ? core->traits().trust : 0),
-        sent_(marginalisation.size()),
-        e_(marginalisation.size()),
-        core_vector_(marginalisation.core().size) {}
+        core_vector_(backend, marginalisation.core().size) {}
 
   void start(const double* r, double factor, bool resume) override {
-    std::copy_n(r, sent_.size(), sent_.begin());
-    const double whole = norm(sent_, factor);
-    marginalisation_.send(sent_.data(), core_vector_.data());
-    share_ = norm(core_vector_, factor) / whole;
+    share_ = elimination_->send(r, factor, core_vector_);
     if (core_) core_->start(core_vector_.data(), factor, resume);
     stepped_ = false;
   }
@@ -57,32 +49,32 @@ class MarginalisingIteration final : public Iteration {
   }
 
   void add_to(const double* x, double* out) override {
-    if (!stepped_) {
-      std::copy_n(x, out != x ? e_.size() : 0, out);
-      return;
-    }
-    std::ranges::fill(core_vector_, 0);
+    if (!stepped_) return backend_.copy(out, x, bytes_);
+    core_vector_.zero();
     if (core_) core_->add_to(core_vector_.data(), core_vector_.data());
-    double* e = out != x ? out : e_.data();  // Pages that are never touched cost nothing.
-    marginalisation_.substitute(sent_.data(), core_vector_.data(), e);
-    for (std::size_t i = 0; i < e_.size(); ++i) out[i] = x[i] + e[i];
+    elimination_->substitute(core_vector_, x, out);
   }
 
  private:
-  const Marginalisation& marginalisation_;
+  const kernels::Backend& backend_;
+  std::size_t bytes_;
+  std::unique_ptr<Elimination> elimination_;
   std::unique_ptr<Iteration> core_;
   double trust_;
-  Vector<double> sent_;
-  Vector<double> e_;
-  Vector<double> core_vector_;
+  kernels::Array<double> core_vector_;
   double share_ = 1;  ///< The core's right-hand side over the whole.
   bool stepped_ = false;
 };
 
 class MarginalisingRoute final : public Route {
  public:
-  MarginalisingRoute(const Csr& a, int neighbours, RouteMaker make, const MarginalisingRoute* old)
-      : neighbours_(neighbours), make_(std::move(make)), marginalisation_(a, neighbours) {
+  MarginalisingRoute(const Csr& a, int neighbours, kernels::Hardware hardware, RouteMaker make,
+                     const MarginalisingRoute* old)
+      : neighbours_(neighbours),
+        hardware_(hardware),
+        make_(std::move(make)),
+        marginalisation_(a, neighbours, hardware.backend->on_host() ? 0 : most_device_stages),
+        make_elimination_(prepare_elimination(marginalisation_, hardware)) {
     const Csr core = marginalisation_.core();
     if (core.size == 0) return;
     const bool reusable = old != nullptr && old->marginalisation_.same_core_pattern(marginalisation_);
@@ -91,16 +83,20 @@ class MarginalisingRoute final : public Route {
 
   [[nodiscard]] Traits traits() const override {
     if (!core_)
-      return {.method = Method::junction_tree, .work = 10.0 * marginalisation_.size(), .exact = true};
+      return {.method = Method::junction_tree,
+              .backend = hardware_.backend,
+              .work = 10.0 * marginalisation_.size(),
+              .exact = true};
     Traits traits = core_->traits();
     traits.trust = 0;
     return traits;
   }
   [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
-    return std::make_unique<MarginalisingIteration>(marginalisation_, core_.get());
+    return std::make_unique<MarginalisingIteration>(marginalisation_, make_elimination_(), *hardware_.backend,
+                                                    core_.get());
   }
   [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
-    return std::make_unique<MarginalisingRoute>(a, neighbours_, make_, this);
+    return std::make_unique<MarginalisingRoute>(a, neighbours_, hardware_, make_, this);
   }
   [[nodiscard]] std::string describe() const override {
     return fmt::format("{} of {} variables marginalised exactly\n{}",
@@ -110,8 +106,10 @@ class MarginalisingRoute final : public Route {
 
  private:
   int neighbours_;
+  kernels::Hardware hardware_;
   RouteMaker make_;
   Marginalisation marginalisation_;
+  EliminationMaker make_elimination_;
   std::unique_ptr<Route> core_;  ///< Null if no variable is left.
 };
 
@@ -133,7 +131,8 @@ class TransformedIteration final : public Iteration {
     backend_.copy(vector_.data(), r, vector_.size() * sizeof(double));
     remove_means();
     scale(factor);
-    if (!resume) factor_ = transform_.scaling.empty() ? factor : factor * inverse_power_of_two(size_.get(0));
+    if (!resume)
+      factor_ = transform_.scaling.empty() ? factor : factor * inverse_power_of_two(size_.get(0).magnitudes);
     inner_->start(vector_.data(), factor_, resume);
   }
 
@@ -171,14 +170,15 @@ class TransformedIteration final : public Iteration {
   kernels::Mirror<Index> member_;
   std::unique_ptr<const kernels::Schedule> by_component_;
   kernels::Array<double> vector_;
-  kernels::Array<double> size_;
+  kernels::Array<kernels::Sizes> size_;
   double factor_ = 1;
 };
 
 }  // namespace
 
-std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, const RouteMaker& make) {
-  return std::make_unique<MarginalisingRoute>(a, neighbours, make, nullptr);
+std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, kernels::Hardware hardware,
+                                           const RouteMaker& make) {
+  return std::make_unique<MarginalisingRoute>(a, neighbours, hardware, make, nullptr);
 }
 
 TransformedMatrix::TransformedMatrix(const Csr& a, const Transform& transform) : original_(a) {

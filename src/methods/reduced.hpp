@@ -13,8 +13,8 @@ namespace gabp {
 using RouteMaker = std::function<std::unique_ptr<Route>(const Csr&)>;
 
 /// Marginalises the variables with at most `neighbours` neighbours exactly, and solves the core with `make`.
-/// Runs on the host only.
-std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, const RouteMaker& make);
+std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, kernels::Hardware hardware,
+                                           const RouteMaker& make);
 
 /// A' = sign·S (A + G) S, where G doubles one diagonal entry of each floating component. For a consistent b
 /// that changes no equation, and only picks one of the solutions.

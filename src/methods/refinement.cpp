@@ -62,13 +62,13 @@ class Refinement::Attempt final : Progress {
         x_(backend_.on_host() ? task.x.data() : space.device_x_.data()),
         trial_(space.trial_.data()),
         r_(b_) {
-    if (!backend_.on_host()) backend_.copy(space.device_b_.data(), task.b.data(), bytes_);
+    if (!backend_.on_host()) backend_.upload(space.device_b_.data(), task.b.data(), bytes_, threads());
     if (task.x_is_zero) {
       backend_.zero(x_, bytes_);
       const double whole = task.norms.size.plain > 0 ? 1 : 0;
       current_ = {{whole, whole}, {whole, whole}};
     } else {
-      backend_.copy(x_, task.x.data(), bytes_);
+      backend_.upload(x_, task.x.data(), bytes_, threads());
       current_ = measure(x_);
     }
     least_ = current_.residual;
@@ -111,7 +111,7 @@ class Refinement::Attempt final : Progress {
 
   /// Hands x back, with the verdict.
   void finish(Status status) {
-    backend_.copy(task_.x.data(), x_, bytes_);
+    backend_.download(task_.x.data(), x_, bytes_, threads());
     task_.x_is_zero = false;
     Result& result = task_.result;
     const bool passes = current_.residual.within(tolerance_);
@@ -131,6 +131,8 @@ class Refinement::Attempt final : Progress {
   }
 
  private:
+  [[nodiscard]] int threads() const { return space_.system_->threads(); }
+
   Measure measure(const double* x) {
     r_ = space_.residual_.data();
     return space_.system_->measure(b_, task_.norms, x, tolerance_, space_.residual_.data(), space_.sums_);
@@ -226,16 +228,23 @@ class Refinement::Attempt final : Progress {
         !(halved(now.plain, least_.plain) || halved(now.scaled, least_.scaled))) {
       return end_without_progress(trial);
     }
+    wandered_ = wandered_ || (std::exchange(refined_, true) && changes_size(trial));
     least_ = {std::min(least_.plain, now.plain), std::min(least_.scaled, now.scaled)};
     accept(trial);
     restart(true);
     return std::nullopt;
   }
 
+  [[nodiscard]] bool changes_size(const Measure& trial) const {
+    const double growth = trial.terms.scaled / current_.terms.scaled;
+    return !(growth > 0.7 && growth < 1.4);
+  }
+
   Status end_without_progress(const Measure& trial) {
     // An exact solve that moves x by its own size, and leaves the residual, moves along a null vector.
-    const double growth = trial.terms.scaled / current_.terms.scaled;
-    const bool along_null_vector = traits_.exact && !(growth > 0.7 && growth < 1.4);
+    // The last move may keep x's size by chance, so earlier ones count too while the residual is large.
+    const bool along_null_vector =
+        traits_.exact && (changes_size(trial) || (wandered_ && current_.residual.worst() > 1e-2));
     if (trial.residual.worst() < current_.residual.worst() && !along_null_vector) accept(trial);
     if (along_null_vector) return Status::inconsistent;
     return current_.backward_error() < largest_floor_error ? Status::rounding_floor : Status::stalled;
@@ -256,6 +265,8 @@ class Refinement::Attempt final : Progress {
   Norms least_;         ///< The least residuals at any restart.
   Norms per_estimate_;  ///< The true residuals for an estimate of 1.
   double factor_ = 1;
+  bool refined_ = false;   ///< The method has been restarted on a true residual.
+  bool wandered_ = false;  ///< A correction after that changed the size of x.
 };
 
 Refinement::Refinement(const TrueSystem& system)
@@ -277,13 +288,13 @@ void Refinement::attempt(Task& task, const Route::Traits& traits, Iteration& ite
 bool Refinement::precondition(std::span<const double> r, double factor, Iteration& iteration,
                               std::span<double> z) {
   const kernels::Backend& backend = system_->backend();
-  if (!backend.on_host()) backend.copy(residual_.data(), r.data(), r.size_bytes());
+  if (!backend.on_host()) backend.upload(residual_.data(), r.data(), r.size_bytes(), system_->threads());
   iteration.start(backend.on_host() ? r.data() : residual_.data(), factor, false);
   if (!iteration.precondition()) return false;
   double* out = backend.on_host() ? z.data() : trial_.data();
   backend.zero(out, z.size_bytes());
   iteration.add_to(out, out);
-  backend.copy(z.data(), out, z.size_bytes());
+  backend.download(z.data(), out, z.size_bytes(), system_->threads());
   return true;
 }
 

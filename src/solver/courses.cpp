@@ -30,7 +30,7 @@ bool suits_float(const Csr& a, const Facts& facts) {
 Course Courses::iterative(Method method) const {
   const Facts& facts = problem->prepared_facts();
   Course course{.method = method, .single_precision = suits_float(problem->prepared(), facts)};
-  if (asked == Method::automatic && on_host && !is_strong(facts) && facts.low_degree_rows > facts.size / 4) {
+  if (asked == Method::automatic && !is_strong(facts) && facts.low_degree_rows > facts.size / 4) {
     // A third neighbour shrinks a planar network tenfold, but does little for the graphs that one level
     // suits.
     course.marginalise = method == Method::gabp_cg ? 2 : 3;

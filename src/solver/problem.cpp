@@ -100,7 +100,7 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
       }
       if (course.marginalise == 0) return make(prepared(), settings);
       return marginalising_route(
-          prepared(), course.marginalise, [=, whole = prepared().nonzeros()](const Csr& core) {
+          prepared(), course.marginalise, hardware_, [=, whole = prepared().nonzeros()](const Csr& core) {
             // Float needs more true residuals, and each of those costs the whole matrix.
             PassSettings own = settings;
             own.single_precision = settings.single_precision && 4 * core.nonzeros() > whole;

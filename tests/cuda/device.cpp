@@ -75,7 +75,7 @@ TEST_CASE("each method solves rows of every length, the ordered ones as the host
 
 TEST_CASE("a system with more rows than the device has threads is solved, to the same bits each time") {
   if (!has_gpu()) return;
-  const Matrix a = generate("heat3d", 700'000);
+  const Matrix a = generate("heat3d", 1'200'000);
   const std::vector<double> b = normal_vector(a.size());
   for (const Method method : {Method::gabp_sync, Method::cg, Method::gabp_cg, Method::gabp_multilevel}) {
     CAPTURE(name(method));
@@ -97,6 +97,23 @@ TEST_CASE("auto stays on the device for repeated solves that the host would fact
   }
 }
 
+TEST_CASE("marginalisation in stages is exact on a shallow tree, and shortens a long chain") {
+  if (!has_gpu()) return;
+  Dice dice(3);
+  constexpr Index size = 3000;
+  std::vector<Entry> chain;
+  for (Index i = 1; i < size; ++i) chain.push_back({i, i - 1, dice.real(-1, 0)});
+  std::vector<Entry> branches = random_edges(dice, size, 0);
+  for (Entry& edge : branches) edge.value = -std::abs(edge.value);
+  const std::vector<double> b = dice.vector(size);
+  std::vector<double> x;
+  Solver tree(with_diagonal(size, branches, 1.01), {.device = Device::cuda});
+  CHECK(checked_solve(tree, b, x).iterations == 1);
+  Solver path(with_diagonal(size, chain, 1.01), {.device = Device::cuda});
+  CHECK(checked_solve(path, b, x).iterations < 10);
+  CHECK(path.summary().find("level 1") != std::string::npos);
+}
+
 TEST_CASE("a method of the host's alone is refused") {
   if (!has_gpu()) return;
   const Method method =
@@ -105,7 +122,7 @@ TEST_CASE("a method of the host's alone is refused") {
   CHECK(refusal(set_up).starts_with(std::string(name(method)) + " runs only on the cpu device"));
 }
 
-TEST_CASE("a request beyond the device's memory is refused, and the device goes on working") {
+TEST_CASE("a request beyond the device's memory is refused, and the device goes on working", "[full]") {
   if (!has_gpu()) return;
   Solver solver(chorded_cycle(0.3), {.device = Device::cuda});
   const auto allocate = [] { kernels::Array<char>(kernels::cuda_backend(), std::size_t{1} << 44); };

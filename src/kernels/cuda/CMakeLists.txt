@@ -9,4 +9,4 @@ set_source_files_properties(sweeps.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 
 target_sources(gabp PRIVATE $<TARGET_OBJECTS:gabp_cuda>)
 # The static runtime loads the driver only when asked for a device, so programs start without one.
-target_link_libraries(gabp PRIVATE $<LINK_ONLY:CUDA::cudart_static>)
+target_link_libraries(gabp PRIVATE CUDA::cudart_static)

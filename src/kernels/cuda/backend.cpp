@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <mutex>
 #include <stdexcept>
 
 #include "gabp/error.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/cuda/tiling.hpp"
+#include "sparse/parallel.hpp"
 
 namespace gabp::kernels {
 namespace cuda {
@@ -23,6 +25,16 @@ void check(cudaError_t status) {
 }
 
 namespace {
+
+/// The device reaches only pinned memory at the speed of its link, and the driver fills that with one thread.
+constexpr std::size_t staging_bytes = std::size_t{8} << 20;
+
+void copy_on_host(char* to, const char* from, std::size_t bytes, int threads) {
+  const auto size = static_cast<Index>(bytes);
+  for_each_range(size, threads_for(size / 16, threads), [&](int /*part*/, Index begin, Index end) {
+    std::copy(from + begin, from + end, to + begin);
+  });
+}
 
 class Graph final : public Recording {
  public:
@@ -63,6 +75,9 @@ class CudaBackend final : public Backend {
     check(cudaGetDevice(&ordinal_));
     check(cudaDeviceGetAttribute(&queue_.multiprocessors, cudaDevAttrMultiProcessorCount, ordinal_));
     queue_.tally = static_cast<Tally*>(allocate(sizeof(Tally)));
+    void* pinned = nullptr;
+    check(cudaMallocHost(&pinned, staging_bytes));
+    staging_ = static_cast<char*>(pinned);
     check(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking));
     zero(queue_.tally, sizeof(Tally));
   }
@@ -85,6 +100,22 @@ class CudaBackend final : public Backend {
     const Turn turn(*this);
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_.stream));
     check(cudaStreamSynchronize(queue_.stream));
+  }
+  void upload(void* to, const void* from, std::size_t bytes, int threads) const override {
+    const Turn turn(*this);
+    for (std::size_t done = 0; done < bytes; done += staging_bytes) {
+      const std::size_t piece = std::min(bytes - done, staging_bytes);
+      copy_on_host(staging_, static_cast<const char*>(from) + done, piece, threads);
+      copy(static_cast<char*>(to) + done, staging_, piece);
+    }
+  }
+  void download(void* to, const void* from, std::size_t bytes, int threads) const override {
+    const Turn turn(*this);
+    for (std::size_t done = 0; done < bytes; done += staging_bytes) {
+      const std::size_t piece = std::min(bytes - done, staging_bytes);
+      copy(staging_, static_cast<const char*>(from) + done, piece);
+      copy_on_host(static_cast<char*>(to) + done, staging_, piece, threads);
+    }
   }
   void zero(void* block, std::size_t bytes) const override {
     const Turn turn(*this);
@@ -139,6 +170,7 @@ class CudaBackend final : public Backend {
 
   int ordinal_ = 0;
   Queue queue_;
+  char* staging_ = nullptr;
   mutable std::recursive_mutex mutex_;
 };
 

@@ -70,6 +70,7 @@ GABP_EQUATION void apply(const Rescale& k, Rows& rows) {
   const double to = k.base != nullptr ? rows.load(k.base) + scaled : scaled;
   rows.store(k.to, to);
   rows.add(0, magnitude(k.unit * to));
+  rows.add(1, square(k.unit * to));
 }
 
 template <class Rows>
