@@ -20,7 +20,7 @@ enum class Status {
   zero_pivot,       ///< A precision or a diagonal entry that the method divides by is zero.
   not_definite,     ///< The method needs a definite matrix, and this one is not.
   not_a_forest,     ///< gabp-tree was given a graph with a cycle.
-  inconsistent,     ///< The matrix is singular and b is outside its range: there is no solution.
+  inconsistent,     ///< The matrix is singular to working precision, and b is outside its range.
   too_large,        ///< The factorisation would not fit in memory.
 };
 

@@ -57,6 +57,7 @@ struct MinresState {
   double epsilon = 0;
   double gamma = 0;
   double phi = 0;
+  double solution_square = 0;  ///< In the inner product of 1 / w.
 };
 
 /// With z = w∘(the newest Lanczos vector), older ← A z / β − (β / β_old)·older; gives α.
@@ -97,14 +98,15 @@ struct MinresOrthogonalise : Kernel<double, Order::elementwise, 1> {
 };
 
 /// older_d ← (z / β_old − ε·older_d − δ·d) / γ, x += φ·older_d and z = w∘next.
-struct MinresUpdate : Kernel<double, Order::elementwise> {
+struct MinresUpdate : Kernel<double, Order::elementwise, 1> {
   const double* w;
   const double* next;
   const double* d;
   double* older_d;
   double* z;
   double* x;
-  const MinresState* state;
+  MinresState* state;
+  GABP_ANYWHERE void finish(const double* sum) const { state->solution_square = sum[0]; }
 };
 
 using KrylovKernel =

@@ -68,11 +68,13 @@ struct Rescale : Kernel<double, Order::scalar, 2> {
   GABP_ANYWHERE void finish(const double* sum) const { *out = {sum[0], sum[1]}; }
 };
 
-/// Subtracts from v its mean on each of some disjoint sets. The kernel's rows are the sets.
+/// Makes v sum to zero on each of some disjoint sets, which are the kernel's rows. Each member gives up a
+/// share in proportion to |weight|, or an equal one if that is null or all zero.
 struct RemoveMeans : Kernel<double, Order::scalar> {
   static constexpr Loops loops = Loops::sparse;
   const Index* start;  ///< In `member`, and the end.
   const Index* member;
+  const double* weight;
   double* v;
 };
 

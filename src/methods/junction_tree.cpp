@@ -14,7 +14,7 @@ namespace {
 
 /// Moves each diagonal entry away from zero by far more than rounding, and far less than any tolerance.
 std::unique_ptr<SparseFactor> shifted_lu(Csr a, int threads) {
-  constexpr double shift = 1e-12;
+  constexpr double shift = 1e-10;
   Vector<double> diagonal(a.diagonal, a.diagonal + a.size);
   for (Index i = 0; i < a.size; ++i) {
     double size = std::abs(diagonal[i]);

@@ -80,7 +80,8 @@ template class MessagePass<double>;
 Step CgProgress::report(double epsilon) const {
   const kernels::CgState now = state_.get(0);
   Step step{.residual = std::sqrt(kernels::ratio(now.plain, first_.plain)),
-            .scaled = std::sqrt(kernels::ratio(now.scaled, first_.scaled))};
+            .scaled = std::sqrt(kernels::ratio(now.scaled, first_.scaled)),
+            .size = std::sqrt(kernels::ratio(now.scaled_terms, first_.scaled))};
   if (now.alpha == 0 && now.plain > 0) step.failure = Status::not_definite;
   // Refresh the residual before its rounding errors matter (van der Vorst and Ye 2000), but not before it has
   // fallen.

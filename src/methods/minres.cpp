@@ -41,7 +41,10 @@ class MinresIteration final : public Iteration {
     newest_ = 1 - newest_;
     const kernels::MinresState state = state_.get(0);
     const double reduction = kernels::ratio(state.phi_bar, first_norm_);
-    return {.residual = reduction, .scaled = reduction, .exhausted = state.beta == 0};
+    return {.residual = reduction,
+            .scaled = reduction,
+            .size = kernels::ratio(std::sqrt(state.solution_square), first_norm_),
+            .exhausted = state.beta == 0};
   }
 
   /// The diagonal alone, which is positive whatever the matrix.

@@ -23,7 +23,6 @@ class MarginalisingIteration final : public Iteration {
         bytes_(marginalisation.size() * sizeof(double)),
         elimination_(std::move(elimination)),
         core_(core != nullptr ? core->iteration() : nullptr),
-        trust_(core != nullptr ? core->traits().trust : 0),
         core_vector_(backend, marginalisation.core().size) {}
 
   void start(const double* r, double factor, bool resume) override {
@@ -37,9 +36,9 @@ class MarginalisingIteration final : public Iteration {
     stepped_ = true;
     if (!core_ || share_ == 0) return {.residual = 0, .scaled = 0, .exhausted = true};
     Step step = core_->step(goal);
-    step.exhausted = step.exhausted || std::max(step.residual, step.scaled) <= trust_;
     step.residual *= share_;
     step.scaled *= share_;
+    step.size *= share_;
     return step;
   }
 
@@ -60,7 +59,6 @@ class MarginalisingIteration final : public Iteration {
   std::size_t bytes_;
   std::unique_ptr<Elimination> elimination_;
   std::unique_ptr<Iteration> core_;
-  double trust_;
   kernels::Array<double> core_vector_;
   double share_ = 1;  ///< The core's right-hand side over the whole.
   bool stepped_ = false;
@@ -87,9 +85,7 @@ class MarginalisingRoute final : public Route {
               .backend = hardware_.backend,
               .work = 10.0 * marginalisation_.size(),
               .exact = true};
-    Traits traits = core_->traits();
-    traits.trust = 0;
-    return traits;
+    return core_->traits();
   }
   [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
     return std::make_unique<MarginalisingIteration>(marginalisation_, make_elimination_(), *hardware_.backend,
@@ -116,7 +112,7 @@ class MarginalisingRoute final : public Route {
 class TransformedIteration final : public Iteration {
  public:
   TransformedIteration(std::unique_ptr<Iteration> inner, const Transform& transform,
-                       const kernels::Backend& backend, Index size)
+                       const kernels::Backend& backend, const Csr& a)
       : inner_(std::move(inner)),
         transform_(transform),
         backend_(backend),
@@ -124,12 +120,13 @@ class TransformedIteration final : public Iteration {
         start_(backend, transform.floating.starts().data(), transform.floating.starts().size()),
         member_(backend, transform.floating.members().data(), transform.floating.members().size()),
         by_component_(kernels::schedule_for_lists(backend, transform.floating.starts())),
-        vector_(backend, size),
+        diagonal_(backend, a.diagonal, transform.floating.count() > 0 ? a.size : 0),
+        vector_(backend, a.size),
         size_(backend, 1) {}
 
   void start(const double* r, double factor, bool resume) override {
     backend_.copy(vector_.data(), r, vector_.size() * sizeof(double));
-    remove_means();
+    remove_sums(diagonal_.data());  // Spread evenly, the strong rows' rounding would swamp the weak ones.
     scale(factor);
     if (!resume)
       factor_ = transform_.scaling.empty() ? factor : factor * inverse_power_of_two(size_.get(0).magnitudes);
@@ -143,7 +140,7 @@ class TransformedIteration final : public Iteration {
     vector_.zero();
     inner_->add_to(vector_.data(), vector_.data());
     scale(0);
-    remove_means();
+    remove_sums(nullptr);
     run({{}, x, transform_.sign, nullptr, vector_.data(), out, 0, size_.data()});
   }
 
@@ -157,9 +154,9 @@ class TransformedIteration final : public Iteration {
     run({{}, nullptr, 1, scaling_.data(), vector_.data(), vector_.data(), unit, size_.data()});
   }
 
-  void remove_means() {
+  void remove_sums(const double* weight) {
     backend_.run({.size = transform_.floating.count(), .schedule = by_component_.get()},
-                 kernels::RemoveMeans{{}, start_.data(), member_.data(), vector_.data()});
+                 kernels::RemoveMeans{{}, start_.data(), member_.data(), weight, vector_.data()});
   }
 
   std::unique_ptr<Iteration> inner_;
@@ -169,6 +166,7 @@ class TransformedIteration final : public Iteration {
   kernels::Mirror<Index> start_;  ///< These three describe the floating components.
   kernels::Mirror<Index> member_;
   std::unique_ptr<const kernels::Schedule> by_component_;
+  kernels::Mirror<double> diagonal_;
   kernels::Array<double> vector_;
   kernels::Array<kernels::Sizes> size_;
   double factor_ = 1;
@@ -211,9 +209,9 @@ Csr TransformedMatrix::view() const {
 }
 
 std::unique_ptr<Iteration> transformed_iteration(std::unique_ptr<Iteration> inner, const Transform& transform,
-                                                 const kernels::Backend& backend, Index size) {
+                                                 const kernels::Backend& backend, const Csr& a) {
   if (transform.is_identity()) return inner;
-  return std::make_unique<TransformedIteration>(std::move(inner), transform, backend, size);
+  return std::make_unique<TransformedIteration>(std::move(inner), transform, backend, a);
 }
 
 }  // namespace gabp

@@ -39,8 +39,8 @@ class TransformedMatrix {
 };
 
 /// Solves with `inner`, a route for the transformed matrix. Corrections have no mean on floating components.
-/// Borrows `transform`.
+/// Borrows `transform` and `a`, the matrix before it.
 std::unique_ptr<Iteration> transformed_iteration(std::unique_ptr<Iteration> inner, const Transform& transform,
-                                                 const kernels::Backend& backend, Index size);
+                                                 const kernels::Backend& backend, const Csr& a);
 
 }  // namespace gabp

@@ -5,13 +5,18 @@
 #include <limits>
 #include <utility>
 
+#include "methods/watches.hpp"
+
 namespace gabp {
 namespace {
 
 constexpr double largest_floor_error = 100 * std::numeric_limits<double>::epsilon();
 /// A true residual this many times its estimate means that the two have parted.
 constexpr double largest_drift = 4;
+constexpr double any_rise = std::numeric_limits<double>::infinity();
 constexpr double divergence = 1e12;
+/// No estimate is trusted below this without a true residual.
+constexpr double deepest_reduction = 1e-15;
 
 /// ‖x − previous‖ / ‖x‖.
 double relative_step(std::span<const double> x, std::span<const double> previous) {
@@ -26,27 +31,6 @@ double relative_step(std::span<const double> x, std::span<const double> previous
   }
   return std::sqrt(step / size);
 }
-
-/// Tells a run that still converges, however slowly, from one that has stopped.
-class Patience {
- public:
-  explicit Patience(Index size)
-      : allowance_(1000 + std::min<std::int64_t>(std::int64_t{10} * size, 20'000)) {}
-
-  std::optional<Status> verdict(std::int64_t iteration, double residual) {
-    if (residual < 0.99 * best_) {
-      best_ = residual;
-      best_at_ = iteration;
-    }
-    if (iteration <= allowance_ + 4 * best_at_) return std::nullopt;
-    return residual > 100 * best_ ? Status::diverged : Status::stalled;
-  }
-
- private:
-  std::int64_t allowance_;
-  double best_ = std::numeric_limits<double>::infinity();
-  std::int64_t best_at_ = 0;
-};
 
 }  // namespace
 
@@ -83,28 +67,30 @@ class Refinement::Attempt final : Progress {
     restart(false);
     if (by_step) remember_iterate();
     Patience patience(space_.system_->size());
+    Runaway runaway(current_.residual.scaled);
     const std::int64_t first = task_.result.iterations;
     while (true) {
-      if (const auto limit = limit_reached()) return settle(*limit, traits_.descends);
+      if (const auto limit = limit_reached()) return settle(*limit, traits_.descends ? 100 : 1);
       const Step step = method.step(goal());
       task_.result.iterations += step.iterations;
       const Norms estimate{step.residual * per_estimate_.plain, step.scaled * per_estimate_.scaled};
-      if (step.failure) return settle(*step.failure, false);
-      if (!(std::min(step.residual, step.scaled) < divergence)) return settle(Status::diverged, false);
-      if (!observe(estimate)) return settle(Status::stopped, true);
-      if (by_step && step_is_small()) return settle(Status::step_small, true);
+      if (runaway.seen(estimate.scaled, step.size * per_estimate_.scaled)) return Status::inconsistent;
+      if (step.failure) return settle(*step.failure);
+      if (!(std::min(step.residual, step.scaled) < divergence)) return settle(Status::diverged);
+      if (!observe(estimate)) return settle(Status::stopped, any_rise);
+      if (by_step && step_is_small()) return settle(Status::step_small, any_rise);
 
-      const bool spent = step.exhausted || std::max(step.residual, step.scaled) <= traits_.trust;
+      const bool spent = step.exhausted || std::max(step.residual, step.scaled) <= deepest_reduction;
       if (spent || (!by_step && estimate.within(tolerance_))) {
         if (const auto status = verify(step, spent)) return *status;
       }
       const std::int64_t own = task_.result.iterations - first;
       if (const auto status = patience.verdict(own, estimate.worst());
           status && !task_.options.max_iterations) {
-        return settle(*status, false);
+        return settle(*status);
       }
       if (supervisor != nullptr && supervisor->gives_up(own, estimate.worst(), tolerance_)) {
-        return settle(Status::stalled, false);
+        return settle(Status::stalled);
       }
     }
   }
@@ -201,11 +187,10 @@ class Refinement::Attempt final : Progress {
     return small;
   }
 
-  /// Ends with the last iterate if it is the better one, or if it is wanted and finite.
-  Status settle(Status status, bool want_last) {
+  /// Ends with the last iterate, unless its residual is over `allowed_rise` times the accepted one's.
+  Status settle(Status status, double allowed_rise = 1) {
     const Measure trial = measure_trial();
-    const double worst = trial.residual.worst();
-    if (worst < current_.residual.worst() || (want_last && std::isfinite(worst))) accept(trial);
+    if (trial.residual.worst() < allowed_rise * current_.residual.worst()) accept(trial);
     return status;
   }
 
@@ -228,25 +213,18 @@ class Refinement::Attempt final : Progress {
         !(halved(now.plain, least_.plain) || halved(now.scaled, least_.scaled))) {
       return end_without_progress(trial);
     }
-    wandered_ = wandered_ || (std::exchange(refined_, true) && changes_size(trial));
     least_ = {std::min(least_.plain, now.plain), std::min(least_.scaled, now.scaled)};
     accept(trial);
     restart(true);
     return std::nullopt;
   }
 
-  [[nodiscard]] bool changes_size(const Measure& trial) const {
-    const double growth = trial.terms.scaled / current_.terms.scaled;
-    return !(growth > 0.7 && growth < 1.4);
-  }
-
   Status end_without_progress(const Measure& trial) {
-    // An exact solve that moves x by its own size, and leaves the residual, moves along a null vector.
-    // The last move may keep x's size by chance, so earlier ones count too while the residual is large.
-    const bool along_null_vector =
-        traits_.exact && (changes_size(trial) || (wandered_ && current_.residual.worst() > 1e-2));
-    if (trial.residual.worst() < current_.residual.worst() && !along_null_vector) accept(trial);
-    if (along_null_vector) return Status::inconsistent;
+    // An exact solve that moves x far, and leaves the residual, moves along a null vector.
+    const std::size_t n = task_.x.size();
+    if (traits_.exact && backend_.on_host() && !(relative_step({trial_, n}, {x_, n}) < 0.003))
+      return Status::inconsistent;
+    if (trial.residual.worst() < current_.residual.worst()) accept(trial);
     return current_.backward_error() < largest_floor_error ? Status::rounding_floor : Status::stalled;
   }
 
@@ -265,8 +243,7 @@ class Refinement::Attempt final : Progress {
   Norms least_;         ///< The least residuals at any restart.
   Norms per_estimate_;  ///< The true residuals for an estimate of 1.
   double factor_ = 1;
-  bool refined_ = false;   ///< The method has been restarted on a true residual.
-  bool wandered_ = false;  ///< A correction after that changed the size of x.
+  bool refined_ = false;  ///< The method has been restarted on a true residual.
 };
 
 Refinement::Refinement(const TrueSystem& system)

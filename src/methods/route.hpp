@@ -24,6 +24,7 @@ struct Goal {
 struct Step {
   double residual = 1;  ///< An estimate of ‖r − Ae‖ / ‖r‖.
   double scaled = 1;    ///< The same with rows divided by about their size; `residual` if that is not known.
+  double size = 0;      ///< ‖e‖ in the units of `scaled`, or 0 if that is not known.
   std::int64_t iterations = 1;
   bool exhausted = false;         ///< Further steps would gain nothing before a new start.
   std::optional<Status> failure;  ///< The method cannot go on.
@@ -56,7 +57,6 @@ class Route {
     Method method = Method::automatic;
     const kernels::Backend* backend = &kernels::cpu_backend();
     int threads = 1;
-    double trust = 1e-15;   ///< The reduction after which the steps need a true residual again.
     double work = 0;        ///< Of one iteration, in matrix entries swept.
     bool descends = false;  ///< Each step lowers some norm of the error, even if the residual rises.
     bool exact = false;     ///< One step solves the system, but for rounding.

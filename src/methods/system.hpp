@@ -48,7 +48,6 @@ class TrueSystem {
   [[nodiscard]] const kernels::Backend& backend() const { return *backend_; }
   [[nodiscard]] Index size() const { return rows_.size; }
   [[nodiscard]] int threads() const { return rows_.threads; }
-  [[nodiscard]] bool has_known_values() const { return known_.view.size > 0; }
 
   /// Writes r = b − Ax and measures it, exactly enough to compare with `tolerance`.
   Measure measure(const double* b, const RightHandSideNorms& norms, const double* x, double tolerance,

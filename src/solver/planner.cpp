@@ -12,6 +12,8 @@ namespace {
 
 /// Repeats that the caller did not announce count from here.
 constexpr std::int64_t fewest_observed_repeats = 8;
+/// A few milliseconds.
+constexpr double trivial_work = 3e7;
 /// Krylov methods pause and then speed up, so a pause predicts at most this many times the iterations so far.
 constexpr double longest_prediction = 10;
 
@@ -23,7 +25,10 @@ Planner::Planner(const Problem& problem, const Options& options)
       decision_(courses_.first()) {}
 
 bool Planner::carry_over(const Problem& problem) {
-  const bool stays = problem.resembles(*courses_.problem) && solves_ >= solves_to_repay_;
+  // Regions that were found for values long gone may no longer fit.
+  const bool stale = latest_iterations_ > 5 + 2 * first_iterations_;
+  const bool stays =
+      !recover() && !stale && problem.resembles(*courses_.problem) && solves_ >= solves_to_repay_;
   courses_.problem = &problem;
   solves_with_last_ = std::exchange(solves_, 0);
   if (stays) return true;
@@ -31,6 +36,8 @@ bool Planner::carry_over(const Problem& problem) {
   blocks_considered_ = false;
   solves_to_repay_ = 0;
   solve_work_ = 0;
+  first_iterations_ = latest_iterations_ = 0;
+
   decision_ = courses_.first();
   return false;
 }
@@ -42,6 +49,7 @@ double Planner::solves_ahead() const {
 }
 
 bool Planner::factorising_beats(double work, double spent) const {
+  if (factorisation_failed_) return false;
   const Problem& problem = *courses_.problem;
   const Csr a = problem.prepared();
   const Factorisation kind = courses_.exact().factorisation;
@@ -63,7 +71,21 @@ bool Planner::factorising_beats(double work, double spent) const {
   return cost() < work && fits_in_memory(problem.factor_size(), kind);
 }
 
+bool Planner::recover() {
+  if (!std::exchange(exhausted_, false)) return false;
+  courses_.known_indefinite = false;
+  return std::exchange(decision_, before_solve_).course != before_solve_.course;
+}
+
 bool Planner::before_solve() {
+  minres_tried_ = factorisation_failed_ = false;
+  const bool recovered = recover();
+  const bool repaid = repeats_repay();
+  before_solve_ = decision_;
+  return recovered || repaid;
+}
+
+bool Planner::repeats_repay() {
   if (courses_.asked != Method::automatic || decision_.course.method == Method::junction_tree ||
       solves_ahead() < 2 ||
       !factorising_beats(solves_ahead() * solve_work_, static_cast<double>(solves_) * solve_work_)) {
@@ -84,11 +106,12 @@ void Planner::before_attempt(const Route::Traits& traits) {
 
 bool Planner::gives_up(std::int64_t iterations, double residual, double tolerance) {
   least_residual_ = std::min(least_residual_, residual);
+  spent_ = static_cast<double>(iterations) * iteration_work_;
   const bool due = iterations >= 2 + checkpoints_[1].iterations * 13 / 10;
   if (courses_.asked != Method::automatic || iteration_work_ == 0 || !due) return false;
   const Checkpoint past = checkpoints_[0];
   checkpoints_ = {checkpoints_[1], {iterations, least_residual_}};
-  if (past.iterations == 0) return false;
+  if (past.iterations < 4) return false;
 
   const auto done = static_cast<double>(iterations);
   const double rate =
@@ -117,28 +140,47 @@ std::optional<Decision> Planner::better_course(double done, double left) {
   return std::nullopt;
 }
 
-std::optional<Decision> Planner::fallback(Status status) const {
+std::optional<Decision> Planner::next_factorisation(Status status) const {
   Course course = decision_.course;
-  if (course.single_precision) {
-    course.single_precision = false;
-    return Decision{course, decision_.reason};
-  }
-  if (course.method == Method::junction_tree) {
-    if (status == Status::too_large || course.factorisation == Factorisation::shifted_lu) return std::nullopt;
-    course.factorisation =
-        course.factorisation == Factorisation::cholesky ? Factorisation::lu : Factorisation::shifted_lu;
-    return Decision{course, decision_.reason};
-  }
-  if (courses_.asked != Method::automatic) return std::nullopt;
-  const Decision minres{{Method::minres},
-                        "conjugate gradients broke down, as on a matrix that is not definite"};
-  if (course.method != Method::minres && status == Status::not_definite) return minres;
-  constexpr double any = std::numeric_limits<double>::infinity();
-  if (factorising_beats(any, any)) return Decision{courses_.exact(), "the iteration stopped converging"};
-  return course.method != Method::minres ? std::optional(minres) : std::nullopt;
+  if (status == Status::too_large || course.factorisation == Factorisation::shifted_lu) return std::nullopt;
+  const bool pivot = course.factorisation == Factorisation::cholesky && status != Status::inconsistent;
+  course.factorisation = pivot ? Factorisation::lu : Factorisation::shifted_lu;
+  return Decision{course, decision_.reason};
 }
 
-bool Planner::after_failure(const Result& result, double floor_limit) {
+std::optional<Decision> Planner::fallback(const Task& task) {
+  const Status status = task.result.status;
+  Course course = decision_.course;
+  if (std::exchange(course.single_precision, false)) return Decision{course, decision_.reason};
+  const bool exact = course.method == Method::junction_tree;
+  if (const auto next = exact ? next_factorisation(status) : std::nullopt) return next;
+  if (courses_.asked != Method::automatic) return std::nullopt;
+
+  const auto minres = [&](std::string_view reason) {
+    return minres_tried_ ? std::nullopt : std::optional(Decision{{Method::minres}, reason});
+  };
+  if (status == Status::too_large) return minres("a factorisation would not fit in memory");
+  // The other methods stop a little above the least residual, which MINRES reaches.
+  const bool nearly = std::min(least_residual_, task.result.residual) < 100 * task.tolerance();
+  if (status == Status::inconsistent && nearly && !minres_tried_) {
+    return minres("the matrix is singular, and b is at the edge of its range");
+  }
+  if (exact) return std::nullopt;
+  if (status == Status::inconsistent) {
+    if (!factorising_beats(std::max(10 * spent_, trivial_work), spent_)) return std::nullopt;
+    return Decision{courses_.exact(), "the matrix seemed singular, which a factorisation can confirm"};
+  }
+  const auto after_breakdown = minres("conjugate gradients broke down, as on a matrix that is not definite");
+  if (status == Status::not_definite && after_breakdown) return after_breakdown;
+  constexpr double any = std::numeric_limits<double>::infinity();
+  if (factorising_beats(any, any)) return Decision{courses_.exact(), "the iteration stopped converging"};
+  return after_breakdown;
+}
+
+bool Planner::after_failure(const Task& task) {
+  const Result& result = task.result;
+  minres_tried_ = minres_tried_ || decision_.course.method == Method::minres;
+  factorisation_failed_ = factorisation_failed_ || decision_.course.method == Method::junction_tree;
   switch (result.status) {
     case Status::step_small:
     case Status::iteration_limit:
@@ -147,7 +189,7 @@ bool Planner::after_failure(const Result& result, double floor_limit) {
       return false;
     case Status::rounding_floor:
       // A high floor may be an inconsistent system, which only a factorisation can tell.
-      if (std::max(result.residual, result.scaled_residual) <= floor_limit ||
+      if (std::max(result.residual, result.scaled_residual) <= task.options.floor_limit ||
           decision_.course.method == Method::junction_tree)
         return false;
       break;
@@ -157,13 +199,18 @@ bool Planner::after_failure(const Result& result, double floor_limit) {
     default:
       break;
   }
-  const std::optional<Decision> next = proposal_ ? proposal_ : fallback(result.status);
+  const std::optional<Decision> next = proposal_ ? proposal_ : fallback(task);
   if (next) decision_ = *next;
+  exhausted_ = !next;
   return next.has_value();
 }
 
 void Planner::after_solve(std::int64_t iterations) {
   ++solves_;
+  if (decision_.course.method == Method::gabp_multilevel) {
+    latest_iterations_ = iterations;
+    if (first_iterations_ == 0) first_iterations_ = iterations;
+  }
   if (iteration_work_ > 0 && iterations > 0) {
     solve_work_ =
         static_cast<double>(iterations) * iteration_work_ + verification_work(courses_.problem->prepared());

@@ -24,18 +24,24 @@ class Planner final : public Supervisor {
 
   /// Moves to new values on the same pattern. Returns whether the course stays.
   bool carry_over(const Problem& problem);
+  /// After a solve in which every course failed, goes back to the one before it. Returns whether that
+  /// differs.
+  bool recover();
   /// Returns whether the solves so far, and those expected, call for another course.
   bool before_solve();
   void before_attempt(const Route::Traits& traits);
   bool gives_up(std::int64_t iterations, double residual, double tolerance) override;
   /// Returns whether there is another course to try after this failure.
-  bool after_failure(const Result& result, double floor_limit);
+  bool after_failure(const Task& task);
   void after_solve(std::int64_t iterations);
 
  private:
   /// For a run that has taken `done` iterations and is predicted to need `left` more.
   std::optional<Decision> better_course(double done, double left);
-  [[nodiscard]] std::optional<Decision> fallback(Status status) const;
+  std::optional<Decision> fallback(const Task& task);
+  [[nodiscard]] std::optional<Decision> next_factorisation(Status status) const;
+  /// Moves to a factorisation if the repeated solves repay it.
+  bool repeats_repay();
   /// Whether factorising takes less than `work` and fits. `spent` may justify finding out exactly.
   [[nodiscard]] bool factorising_beats(double work, double spent) const;
   [[nodiscard]] double solves_ahead() const;
@@ -50,16 +56,23 @@ class Planner final : public Supervisor {
 
   bool blocks_considered_ = false;
   Decision decision_;
-  std::optional<Decision> proposal_;  ///< Why gives_up ended the attempt.
+  Decision before_solve_;
+  bool exhausted_ = false;             ///< The latest solve ran out of courses.
+  bool minres_tried_ = false;          ///< In this solve.
+  bool factorisation_failed_ = false;  ///< In this solve.
+  std::optional<Decision> proposal_;   ///< Why gives_up ended the attempt.
 
   std::int64_t solves_ = 0;            ///< With these values.
   std::int64_t solves_with_last_ = 0;  ///< With the values before.
   std::int64_t solves_to_repay_ = 0;   ///< If the repeats chose the factorisation: how many it took.
   double solve_work_ = 0;              ///< Of the latest solve.
 
+  std::int64_t first_iterations_ = 0;  ///< Of the first and the latest solve on the present regions.
+  std::int64_t latest_iterations_ = 0;
   mutable double setup_seconds_ = 0;
 
   double iteration_work_ = 0;
+  double spent_ = 0;
   double least_residual_ = 1;
   std::array<Checkpoint, 2> checkpoints_;  ///< The older first.
 };

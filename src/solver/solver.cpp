@@ -78,7 +78,7 @@ class Solver<>::State {
     Result& result = task.result;
     result.method = traits_.method;
     result.threads = traits_.threads;
-    result.reason = planner_.decision().reason;
+    result.reason = reason_;
     result.solve_seconds = clock.seconds() - (setup_seconds_ - earlier_setup);
     result.setup_seconds = std::exchange(setup_seconds_, 0);
     return std::move(result);
@@ -86,6 +86,7 @@ class Solver<>::State {
 
   void precondition(std::span<const double> r, std::span<double> z) {
     check_sizes(r, z);
+    if (planner_.recover()) drop_course();
     if (!iteration_) take_course();
     const RightHandSideNorms norms(r, problem_->facts());
     if (!refinement_->precondition(r, inverse_power_of_two(norms.size.plain / norms.unit.plain), *iteration_,
@@ -120,7 +121,7 @@ class Solver<>::State {
 
   [[nodiscard]] std::string summary() const {
     const Transform& transform = problem_->transform();
-    std::string text = fmt::format("{}, because {}\n", name(traits_.method), planner_.decision().reason);
+    std::string text = fmt::format("{}, because {}\n", name(traits_.method), reason_);
     if (transform.sign < 0) text += "negated\n";
     if (!transform.scaling.empty()) text += "rescaled\n";
     if (transform.floating.count() > 0)
@@ -145,14 +146,20 @@ class Solver<>::State {
   void take_course() {
     route_ = problem_->route(planner_.decision().course);
     traits_ = route_->traits();
+    reason_ = traits_.method == planner_.decision().course.method
+                  ? planner_.decision().reason
+                  : "marginalising the variables of low degree left none";
     const TrueSystem& system = problem_->system(*traits_.backend);
     if (!refinement_ || &refinement_->system() != &system) refinement_.emplace(system);
-    iteration_ =
-        transformed_iteration(route_->iteration(), problem_->transform(), system.backend(), system.size());
+    iteration_ = transformed_iteration(route_->iteration(), problem_->transform(), system.backend(),
+                                       csr_of(problem_->matrix()));
   }
 
   void run(Task& task) {
-    if (options_.max_iterations == 0) return refinement_->conclude(task, Status::iteration_limit);
+    if (options_.max_iterations == 0) {
+      if (!refinement_) take_course();
+      return refinement_->conclude(task, Status::iteration_limit);
+    }
     if (planner_.before_solve()) drop_course();
     const bool inconsistent = problem_->is_inconsistent(task.b, task.norms, task.tolerance());
     std::int64_t iterations_before = 0;
@@ -166,8 +173,16 @@ class Solver<>::State {
       iterations_before = task.result.iterations;
       planner_.before_attempt(traits_);
       refinement_->attempt(task, traits_, *iteration_, &planner_);
-      if (task.result.success || !planner_.after_failure(task.result, options_.floor_limit)) break;
+      if (task.result.success || !planner_.after_failure(task)) break;
       drop_course();
+      if (options_.time_limit && task.clock.seconds() >= *options_.time_limit) {
+        task.result.status = Status::time_limit;
+        break;
+      }
+      if (traits_.exact && task.result.status == Status::inconsistent) {  // x is mostly a null vector.
+        task.x_is_zero = true;
+        set_known_values(problem_->matrix(), task);
+      }
     }
     planner_.after_solve(task.result.iterations - iterations_before);
   }
@@ -178,6 +193,7 @@ class Solver<>::State {
   Planner planner_;
   std::shared_ptr<const Route> route_;
   Route::Traits traits_;
+  std::string_view reason_;
   std::unique_ptr<Iteration> iteration_;
   std::optional<Refinement> refinement_;
   Vector<double> b_copy_;

@@ -130,6 +130,45 @@ TEST_CASE("singular systems are solved when consistent, and otherwise said not t
   }
 }
 
+/// I − D^(−1/2) W D^(−1/2), whose null vector is the root of the degrees.
+Matrix normalised_laplacian(const Matrix& graph, std::vector<double>& null_vector) {
+  const Matrix laplacian = graph.laplacian(0);
+  std::vector<double> s;
+  for (const double degree : laplacian.diagonal()) {
+    null_vector.push_back(std::sqrt(degree));
+    s.push_back(1 / std::sqrt(degree));
+  }
+  return rescaled(laplacian, s);
+}
+
+TEST_CASE("a null vector that is not constant ends a run soon, and stays out of x") {
+  const Options options = on_each_device();
+  for (const Matrix& graph : {generate("social_graph", 20'000), generate("mesh2d", 2500)}) {
+    std::vector<double> null_vector;
+    const Matrix a = normalised_laplacian(graph, null_vector);
+    Solver solver(a, options);
+    const std::string course = solver.summary();
+    std::vector<double> x(a.size());
+    const Result refused = solver.solve(random_b(a), x);
+    CHECK(refused.status == Status::inconsistent);
+    CHECK(refused.iterations < 1000);
+    REQUIRE(solver.solve(std::vector(x.size(), 0.0), x).success);
+    CHECK(solver.summary() == course);
+
+    std::vector<double> b = times(a, random_b(a));
+    for (Index i = 0; i < a.size(); ++i) b[i] += 3e-9 * null_vector[i];
+    CHECK(std::ranges::max(verified(a, b, options).x) < 1e3);
+  }
+}
+
+TEST_CASE("a Laplacian with weights twelve orders apart is solved") {
+  const auto strong = [](Index i) { return i / 20 % 2 == 0; };
+  const Matrix a = changed(generate("poisson2d", 6400), [&](Index i, Index j, double) {
+                     return strong(i) && strong(j) ? 1e12 : 1.0;
+                   }).laplacian(0);
+  verified(a, times(a, random_b(a)), on_each_device());
+}
+
 TEST_CASE("a Laplacian's solution has no mean") {
   const Matrix a = generate("poisson2d", 6400).laplacian(0);
   const std::vector<double> x = verified(a, times(a, random_b(a))).x;

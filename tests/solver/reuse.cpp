@@ -121,6 +121,23 @@ TEST_CASE("new values keep the regions") {
   CHECK(solver.summary() == levels);
 }
 
+TEST_CASE("regions that no longer fit the values are found again") {
+  const auto weak_along = [](Index stride) {
+    return shifted(changed(generate("poisson2d", 10'000),
+                           [=](Index i, Index j, double) { return i - j == stride ? 1e-3 : 1.0; })
+                       .laplacian(0),
+                   1e-6);
+  };
+  Solver solver(weak_along(1), {.method = Method::gabp_multilevel});
+  const std::vector<double> b = random_b(solver.matrix());
+  std::vector<double> x(b.size());
+  REQUIRE(solver.solve(b, x).success);
+  solver.update(weak_along(100));
+  const std::int64_t on_old_regions = solver.solve(b, x).iterations;
+  solver.update(weak_along(100));
+  CHECK(2 * solver.solve(b, x).iterations < on_old_regions);
+}
+
 TEST_CASE("repeats move to a factorisation, announced or not, but not while the values keep changing") {
   const Matrix a = generate("mesh2d", 6000);
   const std::vector<double> b = random_b(a);

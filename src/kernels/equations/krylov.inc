@@ -53,6 +53,8 @@ GABP_EQUATION void apply(const MinresUpdate& k, Rows& rows) {
                  (rows.splat(ratio(1, s.old_beta)) * rows.load(k.z) -
                   rows.splat(s.epsilon) * rows.load(k.older_d) - rows.splat(s.delta) * rows.load(k.d));
   rows.store(k.older_d, d);
-  rows.store(k.x, rows.load(k.x) + rows.splat(s.phi) * d);
+  const auto x = rows.load(k.x) + rows.splat(s.phi) * d;
+  rows.store(k.x, x);
+  rows.add(0, x * x / rows.load(k.w));
   rows.store(k.z, rows.load(k.w) * rows.load(k.next));
 }

@@ -80,8 +80,12 @@ GABP_EQUATION void apply(const RemoveMeans& k, Rows& rows) {
   double sum = 0;
   const auto add = [&](Index m) { sum += k.v[k.member[m]]; };
   rows.each_of(begin, end, add, sum);
-  const double mean = sum / (end - begin);
-  rows.each_of(begin, end, [&](Index m) { k.v[k.member[m]] -= mean; });
+  double total = 0;
+  const auto add_weight = [&](Index m) { total += magnitude(k.weight[k.member[m]]); };
+  if (k.weight != nullptr) rows.each_of(begin, end, add_weight, total);
+  rows.each_of(begin, end, [&](Index m) {
+    k.v[k.member[m]] -= total > 0 ? sum * (magnitude(k.weight[k.member[m]]) / total) : sum / (end - begin);
+  });
 }
 
 template <class T, class Rows>
