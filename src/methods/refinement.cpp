@@ -243,7 +243,6 @@ class Refinement::Attempt final : Progress {
   Norms least_;         ///< The least residuals at any restart.
   Norms per_estimate_;  ///< The true residuals for an estimate of 1.
   double factor_ = 1;
-  bool refined_ = false;  ///< The method has been restarted on a true residual.
 };
 
 Refinement::Refinement(const TrueSystem& system)

@@ -49,7 +49,7 @@ double Planner::solves_ahead() const {
 }
 
 bool Planner::factorising_beats(double work, double spent) const {
-  if (factorisation_failed_) return false;
+  if (factorising_is_futile_) return false;
   const Problem& problem = *courses_.problem;
   const Csr a = problem.prepared();
   const Factorisation kind = courses_.exact().factorisation;
@@ -78,7 +78,7 @@ bool Planner::recover() {
 }
 
 bool Planner::before_solve() {
-  minres_tried_ = factorisation_failed_ = false;
+  minres_tried_ = factorising_is_futile_ = false;
   const bool recovered = recover();
   const bool repaid = repeats_repay();
   before_solve_ = decision_;
@@ -163,6 +163,7 @@ std::optional<Decision> Planner::fallback(const Task& task) {
   // The other methods stop a little above the least residual, which MINRES reaches.
   const bool nearly = std::min(least_residual_, task.result.residual) < 100 * task.tolerance();
   if (status == Status::inconsistent && nearly && !minres_tried_) {
+    factorising_is_futile_ = true;
     return minres("the matrix is singular, and b is at the edge of its range");
   }
   if (exact) return std::nullopt;
@@ -180,7 +181,7 @@ std::optional<Decision> Planner::fallback(const Task& task) {
 bool Planner::after_failure(const Task& task) {
   const Result& result = task.result;
   minres_tried_ = minres_tried_ || decision_.course.method == Method::minres;
-  factorisation_failed_ = factorisation_failed_ || decision_.course.method == Method::junction_tree;
+  factorising_is_futile_ = factorising_is_futile_ || decision_.course.method == Method::junction_tree;
   switch (result.status) {
     case Status::step_small:
     case Status::iteration_limit:

@@ -57,10 +57,10 @@ class Planner final : public Supervisor {
   bool blocks_considered_ = false;
   Decision decision_;
   Decision before_solve_;
-  bool exhausted_ = false;             ///< The latest solve ran out of courses.
-  bool minres_tried_ = false;          ///< In this solve.
-  bool factorisation_failed_ = false;  ///< In this solve.
-  std::optional<Decision> proposal_;   ///< Why gives_up ended the attempt.
+  bool exhausted_ = false;              ///< The latest solve ran out of courses.
+  bool minres_tried_ = false;           ///< In this solve.
+  bool factorising_is_futile_ = false;  ///< In this solve.
+  std::optional<Decision> proposal_;    ///< Why gives_up ended the attempt.
 
   std::int64_t solves_ = 0;            ///< With these values.
   std::int64_t solves_with_last_ = 0;  ///< With the values before.
