@@ -29,7 +29,8 @@ Facts facts_of(const Matrix& a, int threads) {
   return facts;
 }
 
-Transform transform_for(Method method, const Csr& a, const Facts& facts, const FloatingComponents& floating) {
+Transform choose_transform(Method method, const Csr& a, const Facts& facts,
+                           const FloatingComponents& floating) {
   const bool multilevel = method == Method::automatic || method == Method::gabp_multilevel;
   if (!multilevel && method != Method::gabp_cg && method != Method::junction_tree) return {};
   const int sign = facts.diagonal_sign();
@@ -46,7 +47,7 @@ Problem::Problem(Matrix a, const Options& options, const Problem* same_pattern)
       hardware_{&kernels::backend_for(options.device), threads_worth_waking(matrix_, options)},
       facts_(facts_of(matrix_, hardware_.threads)),
       floating_(csr_of(matrix_), facts_),
-      transform_(transform_for(options.method, csr_of(matrix_), facts_, floating_)),
+      transform_(choose_transform(options.method, csr_of(matrix_), facts_, floating_)),
       prepared_(csr_of(matrix_), transform_),
       rescaled_facts_(transform_.scaling.empty() ? std::nullopt
                                                  : std::optional<Facts>({prepared(), hardware_.threads})),
@@ -87,6 +88,15 @@ bool Problem::is_inconsistent(std::span<const double> b, const RightHandSideNorm
   return lone_row_unmet || std::sqrt(least_square) > tolerance * norms.size.plain;
 }
 
+const Transform& Problem::transform_for(const Course& course) const {
+  static const Transform identity;
+  return course.method == Method::minres ? identity : transform_;
+}
+
+Csr Problem::matrix_for(const Course& course) const {
+  return transform_for(course).is_identity() ? csr_of(matrix_) : prepared();
+}
+
 std::unique_ptr<Route> Problem::make_route(const Course& course) const {
   switch (course.method) {
     case Method::gabp_cg:
@@ -112,7 +122,7 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
     case Method::cg:
     case Method::cg_plain:
     case Method::minres:
-      return krylov_route(course.method, prepared(), scale_, hardware_);
+      return krylov_route(course.method, matrix_for(course), facts_.centring_scale(), hardware_);
     default:
       return stationary_route(prepared(), options_, hardware_);
   }
@@ -125,7 +135,7 @@ std::shared_ptr<const Route> Problem::route(const Course& course, const Route* s
   std::shared_ptr<const Route> route = known->second.lock();
   if (!route)
     known->second = route =
-        same_pattern != nullptr ? same_pattern->with_values(prepared()) : make_route(course);
+        same_pattern != nullptr ? same_pattern->with_values(matrix_for(course)) : make_route(course);
   return route;
 }
 

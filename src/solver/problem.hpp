@@ -26,10 +26,12 @@ class Problem {
 
   [[nodiscard]] const Matrix& matrix() const { return matrix_; }
   [[nodiscard]] const Facts& facts() const { return facts_; }
-  [[nodiscard]] const Transform& transform() const { return transform_; }
+
   /// The matrix that the methods see. The textbook methods and baselines see the caller's own.
   [[nodiscard]] Csr prepared() const { return prepared_.view(); }
   [[nodiscard]] const Facts& prepared_facts() const { return rescaled_facts_ ? *rescaled_facts_ : facts_; }
+  /// MINRES needs no transform, and grounding would raise the least residual if there are other null vectors.
+  [[nodiscard]] const Transform& transform_for(const Course& course) const;
   /// Whether routes set up for `other` suit this matrix's values too.
   [[nodiscard]] bool resembles(const Problem& other) const;
 
@@ -48,6 +50,8 @@ class Problem {
 
  private:
   [[nodiscard]] std::unique_ptr<Route> make_route(const Course& course) const;
+
+  [[nodiscard]] Csr matrix_for(const Course& course) const;
 
   Matrix matrix_;
   Options options_;

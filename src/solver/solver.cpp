@@ -94,7 +94,7 @@ class Solver<>::State {
       throw InputError(fmt::format("{} gives no preconditioner for this matrix; use the method auto",
                                    name(traits_.method)));
     }
-    if (problem_->transform().sign < 0) std::ranges::transform(z, z.begin(), std::negate<>());
+    if (transform().sign < 0) std::ranges::transform(z, z.begin(), std::negate<>());
   }
 
   void update(Matrix a) {
@@ -120,7 +120,7 @@ class Solver<>::State {
   }
 
   [[nodiscard]] std::string summary() const {
-    const Transform& transform = problem_->transform();
+    const Transform& transform = this->transform();
     std::string text = fmt::format("{}, because {}\n", name(traits_.method), reason_);
     if (transform.sign < 0) text += "negated\n";
     if (!transform.scaling.empty()) text += "rescaled\n";
@@ -130,6 +130,10 @@ class Solver<>::State {
   }
 
  private:
+  [[nodiscard]] const Transform& transform() const {
+    return problem_->transform_for(planner_.decision().course);
+  }
+
   void check_sizes(std::span<const double> b, std::span<const double> x) const {
     const Index n = problem_->matrix().size();
     if (std::ssize(b) != n || std::ssize(x) != n) {
@@ -151,8 +155,8 @@ class Solver<>::State {
                   : "marginalising the variables of low degree left none";
     const TrueSystem& system = problem_->system(*traits_.backend);
     if (!refinement_ || &refinement_->system() != &system) refinement_.emplace(system);
-    iteration_ = transformed_iteration(route_->iteration(), problem_->transform(), system.backend(),
-                                       csr_of(problem_->matrix()));
+    iteration_ =
+        transformed_iteration(route_->iteration(), transform(), system.backend(), csr_of(problem_->matrix()));
   }
 
   void run(Task& task) {
