@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <fstream>
 #include <limits>
@@ -30,6 +31,32 @@ std::size_t number_in(const char* path, const std::string& key, std::size_t othe
   return file >> number ? number : otherwise;
 }
 
+/// A huge page usually costs a tenth of the small pages that it replaces. It costs several times more where
+/// the kernel must compact memory for it, or a hypervisor has taken free memory back. So the first few are
+/// timed, and after a slow one the next blocks get small pages.
+void prefer_huge_pages([[maybe_unused]] char* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr auto slow = std::chrono::milliseconds(1);
+  constexpr std::int64_t pause_bytes = std::int64_t{128} << 20;
+  static std::atomic<std::int64_t> paused{0};
+  if (paused.load(std::memory_order_relaxed) > 0) {
+    paused.fetch_sub(static_cast<std::int64_t>(bytes), std::memory_order_relaxed);
+    madvise(block, bytes, MADV_NOHUGEPAGE);
+    return;
+  }
+  madvise(block, bytes, MADV_HUGEPAGE);
+  for (std::size_t at = 0; at < std::min(bytes / 4, 8 * huge_page); at += huge_page) {
+    const auto before = std::chrono::steady_clock::now();
+    *static_cast<volatile char*>(block + at) = 0;
+    if (std::chrono::steady_clock::now() - before > slow) {
+      paused.store(pause_bytes, std::memory_order_relaxed);
+      madvise(block + at + huge_page, bytes - at - huge_page, MADV_NOHUGEPAGE);
+      return;
+    }
+  }
+#endif
+}
+
 }  // namespace
 
 void* allocate_bytes(std::size_t bytes) {
@@ -40,9 +67,7 @@ void* allocate_bytes(std::size_t bytes) {
   const std::size_t shift = count.fetch_add(1, std::memory_order_relaxed) % 32 * 67 * cache_line;
   const std::size_t whole = (bytes + shift + huge_page - 1) / huge_page * huge_page;
   auto* block = static_cast<char*>(::operator new (whole, std::align_val_t{huge_page}));
-#ifdef MADV_HUGEPAGE
-  madvise(block, whole, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(block, whole);
   return block + shift;
 }
 
