@@ -27,24 +27,24 @@ endfunction()
 set(native -O3 -march=native $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 set(untimed $<$<CONFIG:Release>:-O1>)
 
-gabp_bench_target(library bench_harness SOURCES harness/judge.cpp harness/process.cpp LIBRARIES gabp::gabp)
-gabp_bench_target(library bench_exchange SOURCES contestants/exchange.cpp)
-gabp_bench_target(library bench_contestant SOURCES contestants/contestant.cpp LIBRARIES bench_exchange)
-
 # One program a solver, so that none carries another's libraries, flags or memory.
-gabp_bench_target(executable contestant_gabp SOURCES contestants/gabp.cpp LIBRARIES bench_contestant gabp::gabp)
-gabp_bench_target(executable contestant_eigen SOURCES contestants/eigen.cpp
-                  LIBRARIES bench_contestant Eigen3::Eigen OpenMP::OpenMP_CXX OPTIONS ${native})
-gabp_bench_target(executable contestant_cholmod SOURCES contestants/cholmod.cpp
-                  LIBRARIES bench_contestant SuiteSparse::factorisations)
+set(solvers ${PROJECT_SOURCE_DIR}/src/study/solvers)
+gabp_bench_target(executable contestant_gabp SOURCES contestants/main.cpp LIBRARIES gabp_runner)
+gabp_bench_target(executable contestant_eigen SOURCES contestants/main.cpp ${solvers}/eigen.cpp
+                  LIBRARIES gabp_worker Eigen3::Eigen OpenMP::OpenMP_CXX OPTIONS ${native})
+gabp_bench_target(executable contestant_cholmod SOURCES contestants/main.cpp ${solvers}/cholmod.cpp
+                  LIBRARIES gabp_worker SuiteSparse::factorisations)
+foreach(solver gabp eigen cholmod)
+  target_compile_definitions(contestant_${solver} PRIVATE GABP_SOLVE=solve_by_${solver})
+endforeach()
 gabp_bench_target(executable contestant_hypre SOURCES contestants/hypre.cpp
-                  LIBRARIES bench_contestant ${HYPRE_LIBRARY} MPI::MPI_CXX)
+                  LIBRARIES gabp_worker ${HYPRE_LIBRARY} MPI::MPI_CXX)
 target_include_directories(contestant_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
 
 gabp_bench_target(library bench_side_by_side
                   SOURCES side_by_side/arena.cpp side_by_side/entrants.cpp side_by_side/race.cpp
                           side_by_side/table.cpp
-                  LIBRARIES bench_exchange bench_harness fmt::fmt OPTIONS ${untimed})
+                  LIBRARIES gabp_runner fmt::fmt OPTIONS ${untimed})
 target_compile_definitions(bench_side_by_side PRIVATE GABP_CONTESTANTS="${CMAKE_CURRENT_BINARY_DIR}"
                                                       GABP_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 add_dependencies(bench_side_by_side contestant_gabp contestant_eigen contestant_cholmod contestant_hypre)
@@ -52,7 +52,7 @@ add_dependencies(bench_side_by_side contestant_gabp contestant_eigen contestant_
 gabp_bench_target(executable gabp-bench SOURCES side_by_side/main.cpp
                   LIBRARIES bench_side_by_side gabp::io CLI11::CLI11 OPTIONS ${untimed})
 gabp_bench_target(executable gabp-bench-repeated SOURCES repeated_solves.cpp
-                  LIBRARIES bench_harness CLI11::CLI11 Eigen3::Eigen fmt::fmt OPTIONS ${native})
+                  LIBRARIES gabp_runner CLI11::CLI11 Eigen3::Eigen fmt::fmt OPTIONS ${native})
 gabp_bench_target(executable gabp-bench-adapters SOURCES adapters/overhead.cpp
                   LIBRARIES gabp::gabp Eigen3::Eigen fmt::fmt OPTIONS ${native})
 gabp_bench_target(executable gabp-bench-kernels SOURCES kernels.cpp LIBRARIES gabp::gabp benchmark::benchmark
@@ -68,7 +68,7 @@ if(GABP_HAS_CUDA)
   gabp_cuda_settings(bench_cusparse)
   target_include_directories(bench_cusparse PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   gabp_bench_target(executable gabp-bench-cuda SOURCES cuda/main.cpp $<TARGET_OBJECTS:bench_cusparse>
-                    LIBRARIES bench_harness fmt::fmt CUDA::cusparse CUDA::cudart_static OPTIONS ${untimed})
+                    LIBRARIES gabp_runner fmt::fmt CUDA::cusparse CUDA::cudart_static OPTIONS ${untimed})
   target_include_directories(gabp-bench-cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(gabp-bench-cuda PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

@@ -12,13 +12,15 @@
 #include <stdexcept>
 #include <string>
 
-#include "contestants/system_of.hpp"
 #include "gabp/generate.hpp"
 #include "gabp/solver.hpp"
-#include "harness/judge.hpp"
+#include "study/runner/judge.hpp"
+#include "study/runner/system_of.hpp"
 
 namespace gabp::bench {
 namespace {
+
+const double tolerance = study::Task{}.tolerance;
 
 struct Loop {
   Index size = 100'000;
@@ -62,7 +64,7 @@ Stepper gabp_stepper(int expected_solves) {
 
 /// A wave of conductivity, ±30% high, crosses the mesh: edge ij is scaled by (c_i + c_j) / 2, and the
 /// row sums stay.
-CsrSystem with_wave(CsrSystem system, int step) {
+study::CsrSystem with_wave(study::CsrSystem system, int step) {
   std::vector<double> c(system.size());
   for (int i = 0; i < system.size(); ++i) c[i] = 1 + 0.3 * std::sin(20.0 * i / system.size() + 0.1 * step);
   for (int i = 0; i < system.size(); ++i) {
@@ -81,7 +83,7 @@ CsrSystem with_wave(CsrSystem system, int step) {
   return system;
 }
 
-void set_matrix(Step& step, const CsrSystem& system) {
+void set_matrix(Step& step, const study::CsrSystem& system) {
   step.a = Matrix::from_csr(CsrView<Index>{system.row_start, system.column, system.value});
   step.eigen_a = Eigen::Map<const Eigen::SparseMatrix<double>>(
       system.size(), system.size(), system.row_start.back(), system.row_start.data(), system.column.data(),
@@ -95,7 +97,7 @@ struct Timing {
 
 /// Each step has a fresh random b, so no solver gains from the previous x. Assembly and judging are not
 /// timed.
-Timing time_loop(const CsrSystem& mesh, int steps, bool changing, const Stepper& solve) {
+Timing time_loop(const study::CsrSystem& mesh, int steps, bool changing, const Stepper& solve) {
   Timing timing;
   Step step;
   std::vector<double> x(mesh.size());
@@ -106,7 +108,7 @@ Timing time_loop(const CsrSystem& mesh, int steps, bool changing, const Stepper&
     const auto began = std::chrono::steady_clock::now();
     timing.last_method = solve(step, x);
     timing.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-    if (relative_residual(step.a, step.b, x) > tolerance) {
+    if (study::relative_residual(step.a, step.b, x) > tolerance) {
       throw std::runtime_error(fmt::format("{} missed the tolerance at step {}", timing.last_method, k));
     }
   }
@@ -115,7 +117,7 @@ Timing time_loop(const CsrSystem& mesh, int steps, bool changing, const Stepper&
 
 void benchmark(const Loop& loop) {
   const Matrix a = generate("mesh2d", loop.size);
-  const CsrSystem mesh = system_of(a, std::vector<double>(a.size()));
+  const study::CsrSystem mesh = study::system_of(a, std::vector<double>(a.size()));
   fmt::print("{} solves with {} unknowns; median of {}.\n\n", loop.steps, a.size(), loop.repetitions);
   fmt::print("| Values | Solver | Last method | Seconds | Time over Eigen's |\n|---|---|---|--:|--:|\n");
   for (const bool changing : {false, true}) {

@@ -6,10 +6,12 @@
 #include <limits>
 #include <numeric>
 
-#include "contestants/contestant.hpp"
+#include "study/runner/worker.hpp"
 
 namespace gabp::bench {
 namespace {
+
+using namespace study;
 
 struct Partition {
   explicit Partition(int size) {
@@ -90,7 +92,7 @@ Report solve(HYPRE_ParCSRMatrix a, HYPRE_ParVector b, HYPRE_ParVector x, const T
   HYPRE_ParCSRPCGSetup(cg, a, b, x);
   watch.end_setup();
   for (int restart = 0; restart <= task.restarts; ++restart) {
-    HYPRE_ParCSRPCGSetTol(cg, aim(restart));
+    HYPRE_ParCSRPCGSetTol(cg, task.aim(restart));
     HYPRE_ParCSRPCGSolve(cg, a, b, x);
     int iterations = 0;
     HYPRE_ParCSRPCGGetNumIterations(cg, &iterations);
@@ -126,3 +128,5 @@ std::optional<Answer> compete(CsrSystem system, const Task& task) {
 }
 
 }  // namespace gabp::bench
+
+int main(int argc, char** argv) { return argc == 2 ? gabp::study::serve(argv[1], gabp::bench::compete) : 2; }

@@ -14,9 +14,9 @@
 #include "cuda/cusparse_cg.hpp"
 #include "gabp/generate.hpp"
 #include "gabp/solver.hpp"
-#include "harness/judge.hpp"
 #include "methods/refinement.hpp"
 #include "methods/stationary/sweeps.hpp"
+#include "study/runner/judge.hpp"
 
 namespace gabp::bench {
 namespace {
@@ -88,7 +88,7 @@ Timing time_gabp(const Matrix& a, const std::vector<double>& b, Device device, i
   Result result = solver.solve(b, x);
   const double first = result.setup_seconds + result.solve_seconds;
   const double solve = median_seconds(repeats, [&] { result = solver.solve(b, x); });
-  if (!result.success || !(relative_residual(a, b, x) <= tolerance))
+  if (!result.success || !(study::relative_residual(a, b, x) <= tolerance))
     throw std::runtime_error("gabp's x is wrong");
   // What only the first solve does, such as recording its graphs, counts as set-up.
   return {first - solve, solve, result.iterations, name(result.method)};
@@ -103,7 +103,7 @@ Timing time_peer(const Matrix& a, const std::vector<double>& b, Preconditioner p
   peer.upload(b);
   Timing timing{.setup = clock.seconds(), .iterations = peer.solve(tolerance, limit)};
   peer.download(x);
-  if (timing.iterations >= 0 && relative_residual(a, b, x) <= 10 * tolerance) {
+  if (timing.iterations >= 0 && study::relative_residual(a, b, x) <= 10 * tolerance) {
     timing.solve = median_seconds(3, [&] { peer.solve(tolerance, never); });
   }
   return timing;

@@ -1,15 +1,18 @@
 // One system, on which entrants are run one at a time and judged.
 #pragma once
 
-#include <filesystem>
 #include <limits>
 #include <vector>
 
-#include "contestants/exchange.hpp"
 #include "gabp/matrix.hpp"
 #include "side_by_side/entrants.hpp"
+#include "study/runner/runner.hpp"
 
 namespace gabp::bench {
+
+using study::Report;
+
+inline const double tolerance = study::Task{}.tolerance;
 
 /// From best to worst.
 enum class Outcome { solved, too_slow, inaccurate, failed };
@@ -27,20 +30,6 @@ struct Run {
   }
 };
 
-/// A temporary folder that is removed with this object.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
-
 class Arena {
  public:
   Arena(Matrix a, std::vector<double> b, int threads, std::size_t memory_limit);
@@ -48,11 +37,9 @@ class Arena {
   [[nodiscard]] Run run(const Entrant& entrant, double seconds, int restarts) const;
 
  private:
-  Matrix a_;
-  std::vector<double> b_;
+  study::Runner runner_;
   int threads_;
   std::size_t memory_limit_;
-  ScratchFolder folder_;
 };
 
 }  // namespace gabp::bench

@@ -10,6 +10,8 @@
 namespace gabp::bench {
 namespace {
 
+using study::threaded;
+
 const std::vector<Entrant> peers{
     {"hypre-aggressive", Program::hypre, "aggressive"},
     {"hypre", Program::hypre, "default"},
@@ -19,13 +21,6 @@ const std::vector<Entrant> peers{
     {"cholmod", Program::cholmod, "default"},
     {"cholmod-amd", Program::cholmod, "amd"},
 };
-
-Command threaded(const char* program, int openmp_threads, int blas_threads) {
-  return {.arguments = {program},
-          .environment = {{"OMP_NUM_THREADS", std::to_string(openmp_threads)},
-                          {"OMP_THREAD_LIMIT", std::to_string(openmp_threads)},  // CHOLMOD asks for four.
-                          {"OPENBLAS_NUM_THREADS", std::to_string(blas_threads)}}};
-}
 
 Command with_ranks(const char* program, int ranks) {
   Command command = threaded(program, 1, 1);

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "gabp/matrix.hpp"
-#include "harness/process.hpp"
+#include "study/runner/process.hpp"
 
 namespace gabp::bench {
+
+using study::Command;
 
 enum class Program { gabp, eigen, hypre, cholmod };
 

@@ -7,14 +7,12 @@ namespace {
 
 constexpr double shortest_limit = 0.25;  // A run this brief is cheap enough to finish.
 constexpr double near_the_best = 1.15;   // Peers within this multiple of the best are repeated.
-constexpr int most_restarts = 2;
 
-/// A peer that stops just short of the tolerance, by trusting a recurrence, runs afresh with a restart.
 Run run_fairly(Standing& standing, const Runner& run, double limit) {
   for (;; ++standing.restarts) {
     Run result = run(standing.entrant, limit, standing.restarts);
-    const bool near_miss = result.outcome == Outcome::inaccurate && result.residual < 1e4 * tolerance;
-    if (!near_miss || !standing.entrant.is_peer() || standing.restarts == most_restarts) return result;
+    if (!standing.entrant.is_peer() || result.outcome != Outcome::inaccurate) return result;
+    if (!study::deserves_restart(result.residual, {.restarts = standing.restarts})) return result;
   }
 }
 

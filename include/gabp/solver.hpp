@@ -51,6 +51,9 @@ class Solver<Matrix> {
   /// forest, otherwise an approximation to the inverse's diagonal. Empty for other methods.
   [[nodiscard]] std::vector<double> variances() const;
 
+  /// The nominal work of one iteration of the method in use, in products with A.
+  [[nodiscard]] double passes_per_iteration() const;
+
   /// The method in use, why, and its levels, as lines of text.
   [[nodiscard]] std::string summary() const;
 

@@ -7,6 +7,7 @@
 #include "cli/input.hpp"
 #include "gabp/generate.hpp"
 #include "gabp/options.hpp"
+#include "study/record.hpp"
 
 namespace gabp::cli {
 
@@ -19,6 +20,8 @@ struct SolveArguments {
   std::string guess;
   std::string output;
   std::string variances;
+  std::string plot;
+  bool verify = false;
   bool json = false;
   bool verbose = false;
 };
@@ -31,6 +34,18 @@ struct CheckArguments {
   bool json = false;
 };
 ExitStatus run(const CheckArguments& arguments);
+
+struct CompareArguments {
+  std::vector<std::string> inputs;
+  std::string from;  ///< A study's JSON, to draw again.
+  std::string rhs;
+  study::Settings settings;
+  std::string report;
+  std::string json;
+  std::string csv;
+  std::string latex;
+};
+ExitStatus run(const CompareArguments& arguments);
 
 struct GenerateArguments {
   std::string family;

@@ -7,6 +7,10 @@ namespace {
 
 bool names_a_file(const std::string& rhs) { return !rhs.empty() && rhs != "ones" && rhs != "random"; }
 
+ReadOptions read_options(const InputArguments& arguments, int threads) {
+  return {.laplacian = arguments.laplacian, .threads = threads, .allow_complex = true};
+}
+
 /// Makes A and b complex if either is.
 Problem in_one_field(Problem problem) {
   if (problem.b.is_complex) {
@@ -27,9 +31,15 @@ std::vector<std::string> InputArguments::files() const {
 Index unknowns(const Matrix& a) { return a.is_complex() ? a.size() / 2 : a.size(); }
 
 Problem read_problem(const InputArguments& arguments, int threads) {
-  const ReadOptions options{.laplacian = arguments.laplacian, .threads = threads, .allow_complex = true};
-  auto [a, own_b] = arguments.rhs.empty() ? read_system(arguments.matrix, options)
-                                          : System{read_matrix(arguments.matrix, options)};
+  const ReadOptions options = read_options(arguments, threads);
+  return pose_problem(arguments.rhs.empty() ? read_system(arguments.matrix, options)
+                                            : System{read_matrix(arguments.matrix, options)},
+                      arguments, threads);
+}
+
+Problem pose_problem(System system, const InputArguments& arguments, int threads) {
+  const ReadOptions options = read_options(arguments, threads);
+  auto [a, own_b] = std::move(system);
   const Index n = unknowns(a);
   if (own_b) return in_one_field({a, std::move(*own_b), "archive"});
   if (names_a_file(arguments.rhs))

@@ -31,5 +31,7 @@ struct Problem {
 Index unknowns(const Matrix& a);
 
 Problem read_problem(const InputArguments& arguments, int threads);
+/// The same for a matrix that is at hand.
+Problem pose_problem(System system, const InputArguments& arguments, int threads);
 
 }  // namespace gabp::cli

@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "io/numbers.hpp"
+#include "study/contest.hpp"
 
 namespace gabp::cli {
 namespace {
@@ -31,12 +32,15 @@ CLI::Option* add_text(CLI::App& app, const std::string& flag, const std::string&
   return add_value(app, flag, value_name, help, [&target](const std::string& word) { target = word; });
 }
 
+template <class Target>
 void add_real(CLI::App& app, const std::string& flag, const std::string& value_name, const std::string& help,
-              std::optional<double>& target) {
+              Target& target) {
   add_value(app, flag, value_name, help, [flag, &target](const std::string& word) {
-    target = io::parse_number(word);
-    if (target && std::isfinite(*target)) return;
-    throw InputError(fmt::format("{} is '{}'; give a finite number such as 0.5 or 1e-6", flag, word));
+    const std::optional<double> number = io::parse_number(word);
+    if (!number || !std::isfinite(*number)) {
+      throw InputError(fmt::format("{} is '{}'; give a finite number such as 0.5 or 1e-6", flag, word));
+    }
+    target = *number;
   });
 }
 
@@ -116,6 +120,8 @@ CLI::App* add_command(CLI::App& program, SolveArguments& arguments) {
             arguments.expected_solves);
   add_text(app, "-o,--output", "X", "Write x here; - is standard output", arguments.output);
   add_text(app, "--variances", "V", "Write a message schedule's variances here", arguments.variances);
+  add_text(app, "--plot", "FILE.svg", "Draw the residual against the iterations", arguments.plot);
+  app.add_flag("--verify", arguments.verify, "Compare x with the solutions of Jacobi, Gauss-Seidel and CG");
   app.add_flag("--json", arguments.json, "Print one JSON object");
   app.add_flag("-v,--verbose", arguments.verbose, "Also print how the solver was set up");
   return app.footer(listing("Methods:", methods()));
@@ -128,6 +134,36 @@ CLI::App* add_command(CLI::App& program, CheckArguments& arguments) {
   add_count(app, "--threads", "Use at most this many threads [all]", 1, arguments.threads);
   app.add_flag("--json", arguments.json, "Print one JSON object");
   return &app;
+}
+
+CLI::App* add_command(CLI::App& program, CompareArguments& arguments) {
+  CLI::App& app = *program.add_subcommand("compare", "Run several methods on several matrices, and report");
+  study::Settings& settings = arguments.settings;
+  app.add_option("MATRICES", arguments.inputs, "Files, archives, folders, or families of gabp generate");
+  add_value(app, "--methods", "A,B,...", fmt::format("[{}]", CLI::detail::join(settings.methods)),
+            [&settings](const std::string& word) { settings.methods = CLI::detail::split(word, ','); });
+  add_text(app, "--rhs", "B|ones|random", "Right-hand side [the matrix's own, or else random]",
+           arguments.rhs);
+  add_real(app, "--laplacian", "SHIFT", "Read graphs, and use their Laplacians plus SHIFT I",
+           settings.laplacian);
+  add_count(app, "--size", fmt::format("Unknowns of each family [{}]", settings.family_size), std::int64_t{1},
+            settings.family_size);
+  add_count(app, "--seed", "Seed of the families and the random x [1]", std::int64_t{0}, settings.seed);
+  add_real(app, "--tol", "T", fmt::format("The residual that counts as solved [{}]", settings.tolerance),
+           settings.tolerance);
+  add_real(app, "--time-limit", "S", "Seconds for one run [1, and 2 more for a million nonzeros]",
+           settings.time_limit);
+  add_count(app, "--repetitions",
+            fmt::format("Timed runs of a method that solves [{}]", settings.repetitions), 1,
+            settings.repetitions);
+  add_count(app, "--threads", "Use at most this many threads [all]", 1, settings.threads);
+  add_text(app, "--report", "FILE.html", "Write the report", arguments.report);
+  add_text(app, "--json", "FILE", "Write all that was found; - is standard output", arguments.json);
+  add_text(app, "--csv", "FILE", "Write a row for each run", arguments.csv);
+  add_text(app, "--latex", "FILE", "Write the table for LaTeX", arguments.latex);
+  add_text(app, "--from", "FILE", "Run nothing, and draw the outputs from this JSON", arguments.from);
+  return app.footer(listing("Methods, with a parameter as in gabp-damped:0.3 or sor:1.5:", methods()) +
+                    "\nOutside references: " + CLI::detail::join(study::peer_names(), ", "));
 }
 
 CLI::App* add_command(CLI::App& program, GenerateArguments& arguments) {
@@ -169,9 +205,11 @@ int run_one_of(int argc, char** argv, Commands... commands) {
 int main(int argc, char** argv) {
   using namespace gabp::cli;
   stop_idle_blas_threads();
+  if (argc == 4 && argv[1] == gabp::study::worker_flag) gabp::study::work(argv[2], argv[3]);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
   try {
-    const int status = run_one_of(argc, argv, SolveArguments{}, CheckArguments{}, GenerateArguments{});
+    const int status =
+        run_one_of(argc, argv, SolveArguments{}, CheckArguments{}, CompareArguments{}, GenerateArguments{});
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     note("cannot write to standard output; free some space or redirect it elsewhere");
   } catch (const std::bad_alloc&) {

@@ -61,16 +61,30 @@ void check_output(const std::string& path, const std::vector<std::string>& kept)
   require_writable(path);
 }
 
+void run_interruptibly(const std::function<void(const Cancelled&)>& work) {
+  const DeferredSignals deferred;
+  work([] { return caught_signal != 0; });
+}
+
 void write_interruptibly(const std::string& path, WriteOptions options,
                          const std::function<void(const WriteOptions&)>& write) {
   if (io::is_stream(path)) return write(options);  // There is nothing to undo, and a pipe may block.
-  const DeferredSignals deferred;
-  options.cancelled = [] { return caught_signal != 0; };
-  write(options);
+  run_interruptibly([&](const Cancelled& cancelled) {
+    options.cancelled = cancelled;
+    write(options);
+  });
 }
 
 void save(const std::string& path, const Columns& x, const WriteOptions& options) {
   write_interruptibly(path, options, [&](const WriteOptions& guarded) { write_columns(path, x, guarded); });
+}
+
+void save_text(const std::string& path, std::string_view text) {
+  write_interruptibly(path, {}, [&](const WriteOptions& /*options*/) {
+    io::OutputFile file(path);
+    file.write(text);
+    file.commit();
+  });
 }
 
 }  // namespace gabp::cli

@@ -1,5 +1,6 @@
 #include "cli/progress.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -12,14 +13,18 @@ ProgressLine::~ProgressLine() {
   if (is_shown_) std::fputs(erase_line, stderr);
 }
 
+void ProgressLine::show(const std::string& text) {
+  is_shown_ = isatty(STDERR_FILENO) != 0;
+  if (is_shown_) std::fputs((erase_line + text).c_str(), stderr);
+}
+
 std::function<bool(const Progress&)> ProgressLine::callback() {
   if (isatty(STDERR_FILENO) == 0) return {};
   return [this](const Progress& progress) {
     if (Clock::now() < next_update_) return true;
     next_update_ = Clock::now() + std::chrono::milliseconds(200);
-    is_shown_ = true;
-    std::fprintf(stderr, "%siteration %lld, residual %.1e, %.0f s", erase_line,
-                 static_cast<long long>(progress.iteration), progress.residual, progress.seconds);
+    show(fmt::format("iteration {}, residual {:.1e}, {:.0f} s", progress.iteration, progress.residual,
+                     progress.seconds));
     return true;
   };
 }

@@ -2,12 +2,13 @@
 
 #include <chrono>
 #include <functional>
+#include <string>
 
 #include "gabp/options.hpp"
 
 namespace gabp::cli {
 
-/// A line on standard error that follows a long solve, and is erased at the end.
+/// A line on standard error that follows a long solve or study, and is erased at the end.
 class ProgressLine {
  public:
   ProgressLine() = default;
@@ -17,6 +18,9 @@ class ProgressLine {
 
   /// For Options::callback, while this object lives. Empty unless standard error is a terminal.
   [[nodiscard]] std::function<bool(const Progress&)> callback();
+
+  /// Replaces the line, if standard error is a terminal.
+  void show(const std::string& text);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -4,17 +4,18 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <cmath>
 #include <cstdio>
 
 #include "cli/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "cli/solve_extras.hpp"
 #include "cli/solve_report.hpp"
 #include "gabp/solver.hpp"
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
+#include "study/runner/judge.hpp"
 
 namespace gabp::cli {
 namespace {
@@ -47,13 +48,17 @@ void check(const SolveArguments& arguments) {
     throw InputError("only one input can come from standard input; give the others as files");
   }
   const std::array printed{arguments.json, io::is_standard_output(arguments.output),
-                           io::is_standard_output(arguments.variances)};
+                           io::is_standard_output(arguments.variances),
+                           io::is_standard_output(arguments.plot)};
   if (std::ranges::count(printed, true) > 1) {
-    throw InputError("only one of --json, --output and --variances can use standard output; name a file");
+    throw InputError(
+        "only one of --json, --output, --variances and --plot can use standard output; name a file");
   }
   check_output(arguments.output, files);  // It may replace the starting guess, which it improves on.
   files.insert(files.end(), {arguments.guess, arguments.output});
   check_output(arguments.variances, files);
+  files.push_back(arguments.variances);
+  check_output(arguments.plot, files);
   note_unused_parameters(arguments.options);
 }
 
@@ -79,6 +84,7 @@ std::vector<double> solve_columns(const SolveArguments& arguments, const Problem
   Options options = arguments.options;
   options.expected_solves = arguments.expected_solves.value_or(x.count);
   options.callback = progress.callback();
+  options.record_history = !arguments.plot.empty();
   const Clock::time_point start = Clock::now();
   Solver solver(problem.a, options);
   for (Index k = 0; k < x.count; ++k) {
@@ -88,17 +94,6 @@ std::vector<double> solve_columns(const SolveArguments& arguments, const Problem
   report.seconds = seconds_since(start);
   if (arguments.verbose) report.details = solver.summary();
   return arguments.variances.empty() ? std::vector<double>() : solver.variances();
-}
-
-double relative_distance(std::span<const double> x, std::span<const double> truth) {
-  long double distance = 0;
-  long double size = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const long double difference = x[i] - truth[i];
-    distance += difference * difference;
-    size += truth[i] * truth[i];
-  }
-  return static_cast<double>(std::sqrt(distance / size));
 }
 
 /// Puts a failed run's best iterate beside `output`, which stays as it is. Returns the file's name.
@@ -140,7 +135,7 @@ ExitStatus run(const SolveArguments& arguments) {
 
   std::vector<double> variances = solve_columns(arguments, problem, x, report);
   const Result result = report.overall();
-  if (!problem.true_x.empty()) report.forward_error = relative_distance(x.values, problem.true_x);
+  if (!problem.true_x.empty()) report.forward_error = study::relative_distance(x.values, problem.true_x);
 
   if (!arguments.output.empty()) {
     if (result.success) save(arguments.output, x, {.threads = threads});
@@ -150,8 +145,13 @@ ExitStatus run(const SolveArguments& arguments) {
   if (result.success && !arguments.variances.empty()) {
     save_variances(arguments.variances, x.rows, std::move(variances), threads);
   }
-  const bool is_taken =
-      io::is_standard_output(arguments.output) || io::is_standard_output(arguments.variances);
+  if (!arguments.plot.empty()) {
+    save_plot(arguments.plot, std::filesystem::path(io::display_name(arguments.input.matrix)).filename(),
+              report.columns.front());
+  }
+  if (arguments.verify) report.baselines = verify(problem, x.column(0), arguments.options);
+  const bool is_taken = io::is_standard_output(arguments.output) ||
+                        io::is_standard_output(arguments.variances) || io::is_standard_output(arguments.plot);
   const std::string summary = arguments.json ? as_json(problem, report) : as_text(arguments, problem, report);
   std::fputs(summary.c_str(), is_taken ? stderr : stdout);
   if (result.success) return exit_done;

@@ -49,6 +49,12 @@ std::string describe_error(double error, bool is_solved) {
       needs_reason ? " (A is singular, or too ill-conditioned for this residual to fix x)" : "");
 }
 
+std::string describe_baseline(const Baseline& baseline) {
+  if (!baseline.distance) return fmt::format("{} did not converge: {}", baseline.method, baseline.outcome);
+  return fmt::format("{} differs from x by {:.1e}, after {}", baseline.method, *baseline.distance,
+                     counted(baseline.iterations, "iteration"));
+}
+
 Json outcome_as_json(const Result& result) {
   return {{"status", name(result.status)}, {"success", result.success},
           {"method", name(result.method)}, {"iterations", result.iterations},
@@ -90,6 +96,7 @@ std::string as_text(const SolveArguments& arguments, const Problem& problem, con
   if (report.forward_error) line("error", describe_error(*report.forward_error, result.success));
   line("seconds", fmt::format("read {:.3f}, set-up {:.3f}, solve {:.3f}", report.read_seconds,
                               result.setup_seconds, result.solve_seconds));
+  for (const Baseline& baseline : report.baselines) line("verify", describe_baseline(baseline));
   line("output", report.written);
   if (!report.details.empty()) text += "\n" + report.details + (report.details.ends_with('\n') ? "" : "\n");
   return text;
@@ -110,6 +117,11 @@ std::string as_json(const Problem& problem, const SolveReport& report) {
   json["output"] = report.written.empty() ? Json() : Json(report.written);
   if (report.columns.size() > 1) {
     for (const Result& column : report.columns) json["columns"].push_back(outcome_as_json(column));
+  }
+  for (const Baseline& baseline : report.baselines) {
+    json["verify"][baseline.method] = {{"outcome", baseline.outcome},
+                                       {"iterations", baseline.iterations},
+                                       {"distance", baseline.distance ? Json(*baseline.distance) : Json()}};
   }
   if (!report.details.empty()) json["details"] = report.details;
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";  // A file name need not be UTF-8.

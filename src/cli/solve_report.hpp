@@ -10,9 +10,18 @@
 
 namespace gabp::cli {
 
+/// Another method's answer to the first right-hand side.
+struct Baseline {
+  std::string method;
+  std::string outcome;
+  std::int64_t iterations = 0;
+  std::optional<double> distance;  ///< From x, relative to x. Unset unless the baseline converged.
+};
+
 struct SolveReport {
   std::vector<Result> columns;  ///< One for each right-hand side.
   std::optional<double> forward_error;
+  std::vector<Baseline> baselines;
   double read_seconds = 0;
   double seconds = 0;   ///< From the matrix in memory to the verified x.
   std::string details;  ///< Solver::summary(), if asked for.

@@ -119,6 +119,10 @@ class Solver<>::State {
     return iteration_ ? iteration_->variances() : std::vector<double>();
   }
 
+  [[nodiscard]] double passes_per_iteration() const {
+    return traits_.work / static_cast<double>(std::max<std::int64_t>(matrix().nonzeros(), 1));
+  }
+
   [[nodiscard]] std::string summary() const {
     const Transform& transform = this->transform();
     std::string text = fmt::format("{}, because {}\n", name(traits_.method), reason_);
@@ -221,6 +225,7 @@ Solver<> Solver<>::share() const { return Solver(std::make_unique<State>(*state_
 Options& Solver<>::options() { return state_->options(); }
 const Matrix& Solver<>::matrix() const { return state_->matrix(); }
 std::vector<double> Solver<>::variances() const { return state_->variances(); }
+double Solver<>::passes_per_iteration() const { return state_->passes_per_iteration(); }
 std::string Solver<>::summary() const { return state_->summary(); }
 
 Result solve(const Matrix& a, std::span<const double> b, std::span<double> x, const Options& options) {

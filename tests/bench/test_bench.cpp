@@ -1,10 +1,7 @@
 #include <cmath>
-#include <csignal>
 #include <map>
 
 #include "gabp/generate.hpp"
-#include "harness/judge.hpp"
-#include "harness/process.hpp"
 #include "side_by_side/race.hpp"
 #include "side_by_side/table.hpp"
 #include "support/catch.hpp"
@@ -33,29 +30,6 @@ Runner taking(std::map<std::string, double> times) {
 }
 
 }  // namespace
-
-TEST_CASE("the judge gives the relative residual, and fails a malformed x") {
-  const std::vector<Entry> entries{{0, 0, 2}, {1, 0, -1}, {1, 1, 2}};
-  const Matrix a = Matrix::from_entries(2, entries, Triangle::lower);
-  const std::vector<double> b{3, 4};
-  CHECK(relative_residual(a, b, std::vector<double>{1, 1}) == Approx(std::sqrt(13) / 5));
-  CHECK(std::isinf(relative_residual(a, b, std::vector<double>{1, NAN})));
-  CHECK(std::isinf(relative_residual(a, b, std::vector<double>{})));
-}
-
-TEST_CASE("a process gets its environment and limits, and its end is reported") {
-  const Exit normal = run({.arguments = {"/bin/sh", "-c", "echo $WORD; ulimit -v >&2; exit 3"},
-                           .environment = {{"WORD", "hello"}},
-                           .bytes = std::size_t{1} << 30});
-  CHECK(normal.output == "hello\n1048576\n");
-  CHECK(normal.code == 3);
-  CHECK_FALSE(normal.timed_out);
-
-  const Exit slow = run({.arguments = {"/bin/sleep", "100"}, .seconds = 0.05});
-  CHECK(slow.timed_out);
-  CHECK(slow.code == 128 + SIGTERM);
-  CHECK(run({.arguments = {"/no/such/program"}}).code == 127);
-}
 
 TEST_CASE("the fastest peer wins whichever starts, and only the leaders are repeated") {
   const auto entrants = entrants_of({"eigen-cg", "hypre", "cholmod", "gabp"});

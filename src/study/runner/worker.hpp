@@ -1,20 +1,19 @@
-// A contestant is a program that solves the system in the folder given as its one argument.
-// It supplies compete(); main() and the clock are shared, so that all are measured alike.
+// A worker is a process that solves the system in a folder. All share the clock, and so are measured alike.
 #pragma once
 
 #include <chrono>
 #include <optional>
 
-#include "contestants/exchange.hpp"
+#include "study/runner/exchange.hpp"
 
-namespace gabp::bench {
+namespace gabp::study {
 
 /// Converts the system to the solver's own form, frees it, and solves under a Stopwatch.
 /// Of several ranks, only the first has an answer.
-std::optional<Answer> compete(CsrSystem system, const Task& task);
+using Solve = std::optional<Answer>(CsrSystem system, const Task& task);
 
-/// The residual that a peer aims at: its restarts aim a little lower, so as not to miss by a hair again.
-inline double aim(int restart) { return restart == 0 ? tolerance : 0.9 * tolerance; }
+/// A worker's whole life. Returns its exit status.
+int serve(const std::filesystem::path& folder, Solve* solve);
 
 /// Measures from its construction to stop(), and ends the process if that takes longer than the task allows.
 class Stopwatch {
@@ -24,12 +23,11 @@ class Stopwatch {
   void end_setup() { setup_seconds_ = elapsed(); }
   /// Fills in the times and the peak memory.
   void stop(Report& report) const;
-
- private:
   [[nodiscard]] double elapsed() const;
 
+ private:
   std::chrono::steady_clock::time_point began_;
   double setup_seconds_ = 0;
 };
 
-}  // namespace gabp::bench
+}  // namespace gabp::study

@@ -1,11 +1,11 @@
-#include "contestants/exchange.hpp"
+#include "study/runner/exchange.hpp"
 
 #include <fstream>
 #include <stdexcept>
 #include <tuple>
 #include <type_traits>
 
-namespace gabp::bench {
+namespace gabp::study {
 namespace {
 
 /// The name of a message's file, then its fields.
@@ -15,17 +15,18 @@ auto layout(Message& m) {
   if constexpr (std::is_same_v<Plain, CsrSystem>) {
     return std::pair{"system", std::tie(m.row_start, m.column, m.value, m.b)};
   } else if constexpr (std::is_same_v<Plain, Task>) {
-    return std::pair{"task", std::tie(m.variant, m.threads, m.seconds, m.restarts)};
+    return std::pair{"task", std::tie(m.variant, m.threads, m.seconds, m.restarts, m.tolerance, m.parameter,
+                                      m.grace_seconds, m.wants_history, m.true_x)};
   } else {
     auto& r = m.report;
-    return std::pair{"answer",
-                     std::tie(r.method, r.iterations, r.setup_seconds, r.solve_seconds, r.peak_bytes, m.x)};
+    return std::pair{"answer", std::tie(r.method, r.iterations, r.setup_seconds, r.solve_seconds,
+                                        r.peak_bytes, r.passes, r.status, m.x, m.history)};
   }
 }
 
 template <class Field>
 void write(std::ostream& file, const Field& field) {
-  if constexpr (std::is_arithmetic_v<Field>) {
+  if constexpr (std::is_trivially_copyable_v<Field>) {
     file.write(reinterpret_cast<const char*>(&field), sizeof field);
   } else {
     write(file, field.size());
@@ -35,7 +36,7 @@ void write(std::ostream& file, const Field& field) {
 
 template <class Field>
 void read(std::istream& file, Field& field) {
-  if constexpr (std::is_arithmetic_v<Field>) {
+  if constexpr (std::is_trivially_copyable_v<Field>) {
     file.read(reinterpret_cast<char*>(&field), sizeof field);
   } else {
     std::size_t size = 0;
@@ -73,4 +74,4 @@ template CsrSystem load(const std::filesystem::path&);
 template Task load(const std::filesystem::path&);
 template Answer load(const std::filesystem::path&);
 
-}  // namespace gabp::bench
+}  // namespace gabp::study

@@ -3,9 +3,9 @@
 #include <limits>
 #include <stdexcept>
 
-#include "contestants/contestant.hpp"
+#include "study/solvers/solvers.hpp"
 
-namespace gabp::bench {
+namespace gabp::study {
 namespace {
 
 using RowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor, int>;
@@ -24,16 +24,21 @@ Answer solve_by_cg(const RowMatrix& a, const Eigen::VectorXd& b, const Task& tas
   watch.end_setup();
   cg.setMaxIterations(std::numeric_limits<int>::max());
   for (int restart = 0; restart <= task.restarts; ++restart) {
-    x = cg.setTolerance(aim(restart)).solveWithGuess(b, x);
+    x = cg.setTolerance(task.aim(restart)).solveWithGuess(b, x);
     answer.report.iterations += cg.iterations() + 1;  // Eigen does not count its last.
   }
   watch.stop(answer.report);
+  constexpr bool is_diagonal = std::is_same_v<Preconditioner, Eigen::DiagonalPreconditioner<double>>;
+  // As the library counts its own CG: the product, eight vectors, and a factor with as many entries as A.
+  const double each =
+      (is_diagonal ? 1 : 2) + 8 * static_cast<double>(a.rows()) / static_cast<double>(a.nonZeros());
+  answer.report.passes = static_cast<double>(answer.report.iterations) * each;
   return answer;
 }
 
 }  // namespace
 
-std::optional<Answer> compete(CsrSystem system, const Task& task) {
+std::optional<Answer> solve_by_eigen(CsrSystem system, const Task& task) {
   const int n = system.size();
   const RowMatrix a = Eigen::Map<const RowMatrix>(n, n, system.row_start.back(), system.row_start.data(),
                                                   system.column.data(), system.value.data());
@@ -46,4 +51,4 @@ std::optional<Answer> compete(CsrSystem system, const Task& task) {
   return solve_by_cg<Eigen::DiagonalPreconditioner<double>>(a, b, task);
 }
 
-}  // namespace gabp::bench
+}  // namespace gabp::study

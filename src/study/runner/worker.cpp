@@ -1,4 +1,4 @@
-#include "contestants/contestant.hpp"
+#include "study/runner/worker.hpp"
 
 #include <malloc.h>
 #include <sys/time.h>
@@ -9,7 +9,7 @@
 #include <fstream>
 #include <iostream>
 
-namespace gabp::bench {
+namespace gabp::study {
 namespace {
 
 /// Zero seconds cancels it.
@@ -39,7 +39,7 @@ double peak_memory() {
 
 Stopwatch::Stopwatch(const Task& task) {
   reset_peak_memory();
-  set_alarm(task.seconds);
+  set_alarm(task.seconds + task.grace_seconds);
   began_ = std::chrono::steady_clock::now();
 }
 
@@ -54,15 +54,12 @@ void Stopwatch::stop(Report& report) const {
   report.peak_bytes = peak_memory();
 }
 
-}  // namespace gabp::bench
-
-int main(int argc, char** argv) try {
-  using namespace gabp::bench;
-  if (argc != 2) throw std::invalid_argument("this program is started by gabp-bench");
-  const std::filesystem::path folder = argv[1];
-  if (const auto answer = compete(load<CsrSystem>(folder), load<Task>(folder))) save(folder, *answer);
+int serve(const std::filesystem::path& folder, Solve* solve) try {
+  if (const auto answer = solve(load<CsrSystem>(folder), load<Task>(folder))) save(folder, *answer);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
 }
+
+}  // namespace gabp::study

@@ -6,9 +6,9 @@
 #include <array>
 #include <stdexcept>
 
-#include "contestants/contestant.hpp"
+#include "study/solvers/solvers.hpp"
 
-namespace gabp::bench {
+namespace gabp::study {
 namespace {
 
 /// The entries of each row up to the diagonal are the columns of the upper triangle, which CHOLMOD prefers.
@@ -44,7 +44,7 @@ void refine(cholmod_sparse* a, cholmod_factor* factor, cholmod_dense* b, cholmod
 }  // namespace
 
 // The process ends with this solve, so the matrix and its factor are not freed.
-std::optional<Answer> compete(CsrSystem system, const Task& task) {
+std::optional<Answer> solve_by_cholmod(CsrSystem system, const Task& task) {
   cholmod_common common;
   cholmod_start(&common);
   if (task.variant == "amd") {
@@ -55,6 +55,7 @@ std::optional<Answer> compete(CsrSystem system, const Task& task) {
   cholmod_sparse* a = upper_triangle(system, &common);
   cholmod_dense* b = cholmod_zeros(n, 1, CHOLMOD_REAL, &common);
   std::copy(system.b.begin(), system.b.end(), static_cast<double*>(b->x));
+  const auto nonzeros = static_cast<double>(system.value.size());
   system = {};
 
   Answer answer;
@@ -69,8 +70,9 @@ std::optional<Answer> compete(CsrSystem system, const Task& task) {
   watch.stop(answer.report);
 
   answer.report.iterations = 1 + task.restarts;
+  answer.report.passes = (1 + task.restarts) * 4 * common.lnz / nonzeros;  // As for junction-tree.
   answer.x.assign(static_cast<double*>(x->x), static_cast<double*>(x->x) + n);
   return answer;
 }
 
-}  // namespace gabp::bench
+}  // namespace gabp::study

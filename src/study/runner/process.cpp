@@ -1,4 +1,4 @@
-#include "harness/process.hpp"
+#include "study/runner/process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -14,7 +14,7 @@
 #include <csignal>
 #include <system_error>
 
-namespace gabp::bench {
+namespace gabp::study {
 namespace {
 
 /// env(1) sets the variables, because the child of a threaded process may not allocate before exec.
@@ -42,13 +42,13 @@ pid_t start(const Command& command, int output) {
 }
 
 /// Whether the writers closed the pipe in time.
-bool read_to_end(int pipe, double seconds, std::string& text) {
+bool read_to_end(int pipe, double seconds, std::string& text, const std::function<bool()>& cancelled = {}) {
   using Clock = std::chrono::steady_clock;
   const auto began = Clock::now();
   std::array<char, 4096> buffer{};
   for (;;) {
     const double left = seconds - std::chrono::duration<double>(Clock::now() - began).count();
-    if (left <= 0) return false;
+    if (left <= 0 || (cancelled && cancelled())) return false;
     pollfd waiting{pipe, POLLIN, 0};
     if (poll(&waiting, 1, static_cast<int>(1000 * std::min(left, 60.0)) + 1) <= 0) continue;
     const ssize_t count = read(pipe, buffer.data(), buffer.size());
@@ -58,6 +58,13 @@ bool read_to_end(int pipe, double seconds, std::string& text) {
 }
 
 }  // namespace
+
+Command threaded(const std::string& program, int openmp_threads, int blas_threads) {
+  return {.arguments = {program},
+          .environment = {{"OMP_NUM_THREADS", std::to_string(openmp_threads)},
+                          {"OMP_THREAD_LIMIT", std::to_string(openmp_threads)},  // CHOLMOD asks for four.
+                          {"OPENBLAS_NUM_THREADS", std::to_string(blas_threads)}}};
+}
 
 Exit run(const Command& command) {
   std::array<int, 2> pipe{};
@@ -71,7 +78,7 @@ Exit run(const Command& command) {
   }
 
   Exit exit;
-  exit.timed_out = !read_to_end(pipe[0], command.seconds, exit.output);
+  exit.timed_out = !read_to_end(pipe[0], command.seconds, exit.output, command.cancelled);
   if (exit.timed_out) {
     constexpr double grace_seconds = 3;  // In which a launcher such as mpiexec ends its own children.
     kill(child, SIGTERM);
@@ -85,4 +92,4 @@ Exit run(const Command& command) {
   return exit;
 }
 
-}  // namespace gabp::bench
+}  // namespace gabp::study

@@ -1,0 +1,48 @@
+// Every method on one matrix after another, with a journal from which an interrupted study resumes.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gabp/matrix.hpp"
+#include "study/record.hpp"
+
+namespace gabp::study {
+
+struct Subject {
+  Matrix a;
+  std::vector<double> b;
+  std::vector<double> true_x;  ///< Empty if it is not known.
+};
+
+struct Watcher {
+  std::function<void(const std::string& step)> begins;
+  std::function<bool()> cancelled;
+};
+
+class Study {
+ public:
+  /// `settings` are settled. An empty `journal` keeps none.
+  Study(const Settings& settings, std::string journal);
+
+  /// Fills in all of `matrix` but its name, source and rhs.
+  void examine(const Subject& subject, const Watcher& watcher, MatrixRecord& matrix);
+
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  /// The runs that were taken from the journal.
+  [[nodiscard]] int resumed() const { return resumed_; }
+
+ private:
+  template <class Part>
+  Part recall_or(const std::string& key, const std::function<Part()>& find);
+
+  Settings settings_;
+  Machine machine_;
+  std::string journal_path_;
+  std::map<std::string, std::string> journal_;  ///< Each line of the file is a key, a tab and JSON.
+  int resumed_ = 0;
+};
+
+}  // namespace gabp::study
