@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <ranges>
-#include <span>
 
 #include "kernels/rows.hpp"
 #include "sparse/parallel.hpp"
@@ -19,6 +17,13 @@ constexpr Index unlimited = std::numeric_limits<Index>::max();
 /// Fewer entries than this a thread do not repay a barrier.
 constexpr Index entries_per_barrier = 2000;
 
+/// The rows 0 to n − 1, as a list that takes no memory.
+struct AllRows {
+  Index count;
+  [[nodiscard]] std::size_t size() const { return count; }
+  Index operator[](std::size_t at) const { return static_cast<Index>(at); }
+};
+
 /// Puts each row in the first level that has room and follows those of its neighbours placed so far.
 /// `level` is 0 for rows not yet placed and at most `base` for those of earlier stages.
 /// Returns the sizes of the levels base + 1 and up.
@@ -27,7 +32,8 @@ std::vector<Index> assign_levels(const Csr& a, const RowRange& rows, Index base,
                                  Index* earlier) {
   std::vector<Index> size{0};
   std::vector<Index> next_open{0};  // Disjoint sets that skip the full levels.
-  for (const Index i : rows) {
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const Index i = rows[at];
     Index after = base;
     Index placed = 0;
     for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
@@ -54,7 +60,7 @@ template <class RowRange>
 void sort_by_level(const RowRange& rows, const Index* level, Index base, std::vector<Index> size,
                    Index* out) {
   std::exclusive_scan(size.begin(), size.end(), size.begin(), 0);
-  for (const Index i : rows) out[size[level[i] - base - 1]++] = i;
+  for (std::size_t at = 0; at < rows.size(); ++at) out[size[level[rows[at]] - base - 1]++] = rows[at];
 }
 
 /// Adds the next `rows` rows of the order, which hold no two neighbours, to the open task.
@@ -95,7 +101,7 @@ Index room_for(const Csr& a) {
 }
 
 void group_by_level(const Csr& a, int threads, bool share_all, RowGroups& groups) {
-  const auto rows = std::views::iota(Index{0}, a.size);
+  const auto rows = AllRows{a.size};
   Vector<Index> level(a.size, 0);
   const auto sizes = assign_levels(a, rows, 0, threads > 1 || share_all ? unlimited : room_for(a),
                                    level.data(), groups.earlier.data());
@@ -117,7 +123,7 @@ void group_by_level(const Csr& a, int threads, bool share_all, RowGroups& groups
 template <class RowRange>
 Vector<Index> add_block_stage(const Csr& a, const RowRange& rows, int parts, int threads, Index& base,
                               Vector<Index>& level, RowGroups& groups) {
-  const auto count = static_cast<Index>(std::ranges::size(rows));
+  const auto count = static_cast<Index>(rows.size());
   std::vector<Vector<Index>> interior(parts);
   std::vector<Vector<Index>> separator(parts);
   for_each_range(count, parts, [&](int part, Index begin, Index end) {
@@ -154,7 +160,7 @@ Vector<Index> add_block_stage(const Csr& a, const RowRange& rows, int parts, int
 void group_by_block(const Csr& a, int threads, RowGroups& groups) {
   Vector<Index> level(a.size, 0);
   Index base = 0;
-  auto rest = add_block_stage(a, std::views::iota(Index{0}, a.size), threads, threads, base, level, groups);
+  auto rest = add_block_stage(a, AllRows{a.size}, threads, threads, base, level, groups);
   while (!rest.empty()) {
     const int parts = threads_for(std::ssize(rest) * a.nonzeros() / a.size, threads);
     rest = add_block_stage(a, rest, parts, threads, base, level, groups);
@@ -180,7 +186,7 @@ void group_by_colour(const Csr& a, int threads, RowGroups& groups) {
     groups.earlier[i] = static_cast<Index>(std::count_if(a.column + a.start[i], a.column + a.start[i + 1],
                                                          [&](Index j) { return colour[j] < colour[i]; }));
   }
-  sort_by_level(std::views::iota(Index{0}, a.size), colour.data(), 0, sizes, groups.order.data());
+  sort_by_level(AllRows{a.size}, colour.data(), 0, sizes, groups.order.data());
   for (const Index size : sizes) add_shared_stage(groups, size, threads);
 }
 

@@ -234,10 +234,11 @@ void Marginalisation::send(double* b, double* core_b) const {
 
 void Marginalisation::substitute(const double* sent, const double* core_x, double* x) const {
   for (const Index i : core_variables_) x[i] = *core_x++;
-  for (auto removal = removals_.rbegin(); removal != removals_.rend(); ++removal) {
-    double mean = x[removal->variable] = sent[removal->variable] * removal->inverse_precision;
-    for (int p = 0; p < most_neighbours; ++p) mean += removal->gain[p] * x[removal->neighbour[p]];
-    x[removal->variable] = mean;
+  for (std::size_t left = removals_.size(); left > 0; --left) {
+    const Removal& removal = removals_[left - 1];
+    double mean = x[removal.variable] = sent[removal.variable] * removal.inverse_precision;
+    for (int p = 0; p < most_neighbours; ++p) mean += removal.gain[p] * x[removal.neighbour[p]];
+    x[removal.variable] = mean;
   }
 }
 
