@@ -13,7 +13,6 @@
 namespace gabp {
 namespace {
 
-constexpr double weakest_link = 1.0 / 8;
 /// A later candidate must be this much stronger, so that ties fall alike and regions on a grid are boxes.
 constexpr double tie = 1.001;
 /// A variable whose couplings are a smaller share of its diagonal needs no region.
@@ -43,7 +42,8 @@ struct Best {
 /// It sees only the variables [first, first + size), and numbers its regions from 0.
 class Matching {
  public:
-  Matching(const Csr& a, Index first, Index size) : a_(a), first_(first), size_(size), of_(size + 1) {}
+  Matching(const Csr& a, Index first, Index size, double weakest)
+      : a_(a), first_(first), size_(size), weakest_(weakest), of_(size + 1) {}
 
   Vector<Index> start;
   Vector<Index> member;
@@ -61,7 +61,7 @@ class Matching {
       prefetch_later_rows(a, i);
       const double own = std::exchange(inverse[i - first_], taken);
       if (std::isnan(own)) continue;
-      Best best{weakest_link};
+      Best best{weakest_};
       double coupling = 0;
       for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k) {
         best.offer(-a.value[k] * (own + inverse[local(a.column[k])]), a.column[k]);
@@ -159,7 +159,7 @@ class Matching {
     }
     const std::span touched(touched_.data(), count);
     for (const Touch& touch : touched) candidates[touch.region].link -= a.value[touch.entry];
-    Best best{weakest_link};
+    Best best{weakest_};
     for (const Touch& touch : touched) {
       Candidate& other = candidates[touch.region];
       best.offer(std::exchange(other.link, 0) * (own + other.inverse_weight), touch.region);
@@ -175,11 +175,23 @@ class Matching {
   Csr a_;
   Index first_;
   Index size_;
-
+  double weakest_;  ///< No weaker link joins two regions.
   Vector<Index> of_;
   Vector<Candidate> candidates_;
   Vector<Touch> touched_;
 };
+
+/// Strong links make the best regions, but where each variable has many neighbours no single link is strong.
+Regions match(const Csr& a, Index first, Index size) {
+  for (double weakest = 1.0 / 8;; weakest /= 4) {
+    Matching matching(a, first, size, weakest);
+    matching.pair_variables();
+    matching.pair_regions();
+    matching.pair_regions();
+    if (std::ssize(matching.start) <= 1 + size / 3 || weakest < 0.01)
+      return {{}, std::move(matching.start), std::move(matching.member)};
+  }
+}
 
 }  // namespace
 
@@ -187,13 +199,8 @@ Regions find_regions(const Csr& a, int threads) {
   int parts = threads_for(a.nonzeros(), threads);
   if (parts > 1 && !blocks_are_separable(a, parts)) parts = 1;
   std::vector<Regions> pieces(parts);
-  for_each_range(a.size, parts, [&](int part, Index begin, Index end) {
-    Matching matching(a, begin, end - begin);
-    matching.pair_variables();
-    matching.pair_regions();
-    matching.pair_regions();
-    pieces[part] = {{}, std::move(matching.start), std::move(matching.member)};
-  });
+  for_each_range(a.size, parts,
+                 [&](int part, Index begin, Index end) { pieces[part] = match(a, begin, end - begin); });
   Regions regions = std::move(pieces[0]);
   for (int part = 1; part < parts; ++part) {
     const Index offset = regions.start.back();

@@ -31,6 +31,17 @@ std::size_t number_in(const char* path, const std::string& key, std::size_t othe
   return file >> number ? number : otherwise;
 }
 
+/// One call maps a block's pages in half the time that a fault on each takes.
+void* populated(void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  constexpr std::size_t page = 4096;
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(block) % page;
+  if (bytes >= 8 * page)
+    madvise(static_cast<char*>(block) + lead, (bytes - lead) / page * page, MADV_POPULATE_WRITE);
+#endif
+  return block;
+}
+
 /// A huge page usually costs a tenth of the small pages that it replaces. It costs several times more where
 /// the kernel must compact memory for it, or a hypervisor has taken free memory back. So the first few are
 /// timed, and after a slow one the next blocks get small pages.
@@ -61,7 +72,8 @@ void prefer_huge_pages([[maybe_unused]] char* block, [[maybe_unused]] std::size_
 
 void* allocate_bytes(std::size_t bytes) {
   if (bytes < smallest_aligned_block) return ::operator new(bytes);
-  if (bytes < smallest_huge_block) return ::operator new (bytes, std::align_val_t{cache_line});
+  if (bytes < smallest_huge_block)
+    return populated(::operator new (bytes, std::align_val_t{cache_line}), bytes);
   // Arrays that all began on a huge page would fight for the same cache sets, so each is shifted.
   static std::atomic<std::size_t> count{0};
   const std::size_t shift = count.fetch_add(1, std::memory_order_relaxed) % 32 * 67 * cache_line;

@@ -35,6 +35,18 @@ TEST_CASE("multilevel iterations hardly grow with the grid") {
   }
 }
 
+TEST_CASE("a stencil with many weak links still gets its levels") {
+  constexpr Index side = 70;
+  std::vector<Entry> lower;
+  for (Index i = 0; i < side * side; ++i) {
+    lower.push_back({i, i, 48});
+    for (Index j = std::max(0, i - 3 * side - 3); j < i; ++j) {
+      if (i / side - j / side <= 3 && std::abs(i % side - j % side) <= 3) lower.push_back({i, j, -1});
+    }
+  }
+  CHECK(mentions(Matrix::from_entries(side * side, lower, Triangle::lower), "level 3"));
+}
+
 TEST_CASE("a slow iteration gives way to a factorisation, unless it was named") {
   const Matrix a =
       changed(beam(3000), [](Index i, Index j, double value) { return i == j ? value + 1e-6 : value; });

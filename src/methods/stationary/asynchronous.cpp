@@ -115,7 +115,7 @@ class AsynchronousIteration final : public MessageIteration {
   /// Sweeps until every thread has done so at least `sweeps` times.
   void work(Block& block, std::int64_t sweeps) {
     for (std::int64_t done = 0; done < sweeps; ++done) sweep(block);
-    behind_.fetch_sub(1, relaxed);
+    if (behind_.fetch_sub(1, relaxed) == 1) return;
     // A thread that is ahead first offers its core, in case the one behind is waiting for it.
     for (std::this_thread::yield(); behind_.load(relaxed) > 0; std::this_thread::yield()) sweep(block);
   }
