@@ -23,7 +23,8 @@ constexpr auto status_table = std::to_array<StatusText>({
     {"zero_pivot", "a precision or diagonal entry that the method divides by is zero"},
     {"not_definite", "the method needs a definite matrix, and this one is indefinite or singular"},
     {"not_a_forest", "the method needs a graph with no cycle"},
-    {"inconsistent", "the matrix is singular to working precision, and b is outside its range"},
+    {"inconsistent",
+     "to working precision there is no solution: the matrix is singular, and b is outside its range"},
     {"too_large", "the factorisation would not fit in memory"},
 });
 
