@@ -92,6 +92,7 @@ def test_another_thread_runs_during_a_solve_and_can_interrupt_it():
     thread = threading.Thread(target=interrupt)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     try:
         thread.start()
         with pytest.raises(KeyboardInterrupt):
@@ -100,4 +101,5 @@ def test_another_thread_runs_during_a_solve_and_can_interrupt_it():
         finished.set()
         sys.setswitchinterval(interval)
         thread.join()
+        signal.signal(signal.SIGINT, handler)
     assert not expired.is_set()
