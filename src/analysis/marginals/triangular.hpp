@@ -1,0 +1,31 @@
+// Selected inversion from a triangular factor that was found elsewhere, such as the R of a QR factorisation.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gabp/marginals.hpp"
+
+namespace gabp {
+
+/// A borrowed upper triangular matrix by columns. Its diagonal has no zero, and may have either sign.
+/// Rows may come in any order, and entries that cancelled may be left out.
+struct UpperTriangle {
+  Index size = 0;
+  const std::int64_t* start = nullptr;
+  const std::int64_t* row = nullptr;
+  const double* value = nullptr;
+};
+
+/// All in the numbering of R's columns.
+struct TriangularInverse {
+  std::vector<double> variances;    ///< The diagonal of (RᵀR)⁻¹.
+  std::vector<double> covariances;  ///< Its entry at each pair.
+  double log_determinant = 0;       ///< Of RᵀR.
+};
+
+/// Never forms RᵀR. A pair outside R's pattern is allowed, and costs the fill that an entry there would.
+TriangularInverse invert_triangle(const UpperTriangle& r, std::span<const VariablePair> pairs, int threads);
+
+}  // namespace gabp
