@@ -29,6 +29,9 @@ class Backend {
 
   [[nodiscard]] virtual Device device() const = 0;
   [[nodiscard]] bool on_host() const { return device() == Device::cpu; }
+  /// How many variables of other processes this one's rows touch. A matrix of n rows names them as the
+  /// columns from n + 1 on, and the back end keeps their values there in each vector. Needs Ordering::none.
+  [[nodiscard]] virtual Index halo() const { return 0; }
 
   [[nodiscard]] virtual void* allocate(std::size_t bytes) const = 0;
   virtual void release(void* block, std::size_t bytes) const noexcept = 0;

@@ -186,6 +186,10 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
     }
   });
   order = std::move(groups.order);
+  if (backend->halo() > 0) {
+    position.resize(size + 1 + backend->halo());
+    std::iota(position.begin() + size, position.end(), size);
+  }
 
   Index next_unit = 0;
   for (const Units& units : tasks) {

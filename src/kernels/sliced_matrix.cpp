@@ -89,7 +89,7 @@ class Filler {
     const Csr a = a_;
     const Index* position = position_;
     const double scale = scale_;
-    const Index split = layout_.all_edges_lower ? a.size : first_row;
+    const Index split = layout_.all_edges_lower ? static_cast<Index>(layout_.position.size()) : first_row;
     for (Index lane = 0; lane < Lanes; ++lane) {
       prefetch(first_row + lane);
       const Index i = order_[first_row + lane];

@@ -47,9 +47,8 @@ Coarsening::Coarsening(Regions found, const kernels::Layout& fine, const kernels
 template <class T>
 Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierarchy* same_pattern) {
   const int threads = settings.hardware.threads;
-  // Around very strong edges the full pass overshoots twofold, and so does not smooth.
   PassSettings smoothing = settings;
-  smoothing.message_weight = 0.96;
+  smoothing.message_weight = smoothing_message_weight;
   const auto add_level = [&](const Csr& matrix) {
     const auto layout =
         same_pattern != nullptr ? same_pattern->levels_[levels_.size()].pass.matrix().layout : nullptr;
@@ -67,7 +66,7 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
     if (regions.count() == 0 || regions.count() > 0.7 * fine.size) break;
     OwnedCsr sum = sum_over_regions(fine, regions, threads);
     if (settings.couplings == Couplings::dominated) {
-      soften_links(fine, regions, sum, threads);
+      soften_links(region_resistances(fine, regions, threads), sum, threads);
     } else {
       soften_evenly(sum);
     }

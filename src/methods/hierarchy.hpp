@@ -10,6 +10,9 @@
 
 namespace gabp {
 
+/// Around very strong edges the full pass overshoots twofold, and so does not smooth.
+inline constexpr double smoothing_message_weight = 0.96;
+
 /// The regions of one level, and the same between the layouts of that level and the next.
 struct Coarsening {
   Coarsening(Regions found, const kernels::Layout& fine, const kernels::Layout& coarse);

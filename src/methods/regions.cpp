@@ -48,8 +48,8 @@ OwnedCsr sum_rows(const Csr a, const Regions& regions, Index begin, Index end, s
 
 }  // namespace
 
-void soften_links(const Csr& a, const Regions& regions, OwnedCsr& sum, int threads) {
-  const int parts = threads_for(sum.view().nonzeros(), threads);
+Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads) {
+  const int parts = threads_for(a.size, threads);
   Vector<double> resistance(regions.count());
   for_each_range(regions.count(), parts, [&](int /*part*/, Index begin, Index end) {
     for (Index region = begin; region < end; ++region) {
@@ -60,7 +60,12 @@ void soften_links(const Csr& a, const Regions& regions, OwnedCsr& sum, int threa
       resistance[region] = 1.3 * (size - 1) / weight;  // Fitted to grids and meshes.
     }
   });
-  for_each_range(regions.count(), parts, [&](int /*part*/, Index begin, Index end) {
+  return resistance;
+}
+
+void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads) {
+  const int parts = threads_for(sum.view().nonzeros(), threads);
+  for_each_range(sum.view().size, parts, [&](int /*part*/, Index begin, Index end) {
     for (Index region = begin; region < end; ++region) {
       double removed = 0;
       for (Index k = sum.start[region]; k < sum.start[region + 1]; ++k) {

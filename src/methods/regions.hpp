@@ -39,7 +39,8 @@ class MemberPrefetcher {
   Index next_;
 };
 
-/// Regions of up to eight variables, for a matrix with a positive diagonal.
+/// Regions of up to eight variables, for a matrix with a positive diagonal. On one thread it may have columns
+/// beyond its rows, which count as couplings but join no region.
 Regions find_regions(const Csr& a, int threads);
 
 /// Pᵀ A P, where P is 1 on each region. The order of its entries depends on the pattern alone.
@@ -51,7 +52,9 @@ inline constexpr double least_link_share = 0.55;
 /// Weakens the links of `sum`, the matrix A summed over the regions, and keeps its row sums. A constant on
 /// each region crowds a smooth error's whole change into the links, which makes them too stiff; in truth they
 /// act in series with the regions' own edges. A must be diagonally dominant.
-void soften_links(const Csr& a, const Regions& regions, OwnedCsr& sum, int threads);
+void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads);
+/// For that: the resistance of each region's own edges.
+Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads);
 
 /// The same for any matrix: one share for all links, which keeps a definite matrix so.
 void soften_evenly(OwnedCsr& sum);

@@ -8,28 +8,11 @@ namespace {
 
 constexpr Index smallest_for_levels = 4000;
 
-/// Whether smooth errors are locally constant, which the regions assume.
-bool suits_regions(const Facts& facts) {
-  return facts.repulsive_share < 0.3 * facts.size && facts.overdrawn_rows < 0.2 * facts.size;
-}
-
-/// Whether the diagonal alone holds nearly every variable, so that errors stay local.
-bool is_strong(const Facts& facts) {
-  return facts.weakly_held_rows < facts.size / 10 && facts.undominated_rows < facts.size / 10;
-}
-
-/// Float halves the bytes, which matters beyond the caches. Its range must hold the squares of the rows'
-/// sizes.
-bool suits_float(const Csr& a, const Facts& facts) {
-  const bool large = a.nonzeros() > (facts.couplings() == Couplings::mixed ? 1'500'000 : 300'000);
-  return large && facts.largest_row < 1e20 * facts.smallest_row;
-}
-
 }  // namespace
 
 Course Courses::iterative(Method method) const {
   const Facts& facts = problem->prepared_facts();
-  Course course{.method = method, .single_precision = suits_float(problem->prepared(), facts)};
+  Course course{.method = method, .single_precision = suits_float(problem->prepared().nonzeros(), facts)};
   if (asked == Method::automatic && !is_strong(facts) && facts.low_degree_rows > facts.size / 4) {
     // A third neighbour shrinks a planar network tenfold, but does little for the graphs that one level
     // suits.
@@ -42,8 +25,9 @@ std::optional<Course> Courses::blocks() const {
   const Facts& facts = problem->prepared_facts();
   if (!on_host || facts.couplings() != Couplings::mixed || !has_strong_blocks(problem->prepared()))
     return std::nullopt;
-  return Course{
-      .method = Method::gabp_cg, .single_precision = suits_float(problem->prepared(), facts), .blocks = true};
+  return Course{.method = Method::gabp_cg,
+                .single_precision = suits_float(problem->prepared().nonzeros(), facts),
+                .blocks = true};
 }
 
 Course Courses::exact() const {

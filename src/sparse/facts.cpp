@@ -91,6 +91,19 @@ double Facts::centring_scale() const {
   return largest_row > 0 ? inverse_power_of_two(std::sqrt(smallest_row) * std::sqrt(largest_row)) : 1;
 }
 
+bool suits_regions(const Facts& facts) {
+  return facts.repulsive_share < 0.3 * facts.size && facts.overdrawn_rows < 0.2 * facts.size;
+}
+
+bool is_strong(const Facts& facts) {
+  return facts.weakly_held_rows < facts.size / 10 && facts.undominated_rows < facts.size / 10;
+}
+
+bool suits_float(std::int64_t nonzeros, const Facts& facts) {
+  const bool large = nonzeros > (facts.couplings() == Couplings::mixed ? 1'500'000 : 300'000);
+  return large && facts.largest_row < 1e20 * facts.smallest_row;
+}
+
 double inverse_power_of_two(double magnitude) {
   return magnitude > 0 ? std::ldexp(1.0, -std::clamp(std::ilogb(magnitude), -1020, 1020)) : 1;
 }

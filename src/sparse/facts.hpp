@@ -45,6 +45,14 @@ struct Facts : RowTally {
   [[nodiscard]] double centring_scale() const;
 };
 
+/// Whether smooth errors are locally constant, which the regions of gabp-multilevel assume.
+bool suits_regions(const Facts& facts);
+/// Whether the diagonal alone holds nearly every variable, so that errors stay local.
+bool is_strong(const Facts& facts);
+/// Float halves the bytes, which matters beyond the caches. Its range must hold the squares of the rows'
+/// sizes.
+bool suits_float(std::int64_t nonzeros, const Facts& facts);
+
 /// A power of two near 1 / magnitude, and 1 for zero.
 double inverse_power_of_two(double magnitude);
 

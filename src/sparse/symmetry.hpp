@@ -23,6 +23,8 @@ class SymmetryChecksum {
     sum_ += hash * static_cast<std::uint64_t>(int{j < i} - int{i < j});
   }
   [[nodiscard]] bool balances() const { return sum_ == 0; }
+  /// Those of the parts of a symmetric matrix add up to zero.
+  [[nodiscard]] std::uint64_t sum() const { return sum_; }
 
  private:
   static std::uint64_t scramble(std::uint64_t bits) {

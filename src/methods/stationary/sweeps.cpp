@@ -16,7 +16,8 @@ SweptMatrix::SweptMatrix(const Csr& a, const Facts& facts, kernels::Ordering ord
                          kernels::Hardware hardware, std::shared_ptr<const kernels::Layout> same_pattern)
     : matrix(same_pattern ? SlicedMatrix<double>(a, facts.centring_scale(), std::move(same_pattern))
                           : SlicedMatrix<double>(a, facts.centring_scale(), ordering, hardware)),
-      has_zero_diagonal(facts.positive_diagonals + facts.negative_diagonals < a.size) {
+      variables(facts.size),
+      has_zero_diagonal(facts.positive_diagonals + facts.negative_diagonals < facts.size) {
   Vector<double> weights(a.size);
   for (Index at = 0; at < a.size; ++at) {
     weights[at] = facts.inverse_row_max[matrix.layout->order[at]] / matrix.scale;
@@ -75,7 +76,7 @@ void SweepIteration::advance() {
 }
 
 void SweepIteration::freeze_if_settled() {
-  const double settled = freezing_.change * freezing_.change * layout().size;
+  const double settled = freezing_.change * freezing_.change * a_.variables;
   if (frozen_ || !freezing_.ever || parity_ != 0 || sums_.unstable > 0 || !(sums_.change <= settled)) return;
   freeze();
   frozen_ = true;

@@ -17,14 +17,14 @@ struct SweptMatrix {
   /// `same_pattern` is the layout of an earlier matrix, or null.
   SweptMatrix(const Csr& a, kernels::Ordering ordering, kernels::Hardware hardware,
               std::shared_ptr<const kernels::Layout> same_pattern = nullptr);
+  /// With a halo, the tallies of `facts` cover the rows of all processes.
+  SweptMatrix(const Csr& a, const Facts& facts, kernels::Ordering ordering, kernels::Hardware hardware,
+              std::shared_ptr<const kernels::Layout> same_pattern = nullptr);
 
   kernels::SlicedMatrix<double> matrix;
   kernels::Array<double> weight;  ///< 1 / (the row's largest entry).
+  Index variables;                ///< Those that a sweep's sums cover.
   bool has_zero_diagonal;
-
- private:
-  SweptMatrix(const Csr& a, const Facts& facts, kernels::Ordering ordering, kernels::Hardware hardware,
-              std::shared_ptr<const kernels::Layout> same_pattern);
 };
 
 /// When a message schedule stops updating its precisions.
