@@ -22,6 +22,8 @@ enum class Status {
   not_a_forest,     ///< gabp-tree was given a graph with a cycle.
   inconsistent,     ///< The matrix is singular to working precision, and b is outside its range.
   too_large,        ///< The factorisation would not fit in memory.
+  unobservable,     ///< Least squares: the measurements do not determine every unknown.
+  ill_conditioned,  ///< Least squares: they determine some too weakly for double precision.
 };
 
 /// The enumerator's name.

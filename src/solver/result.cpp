@@ -26,6 +26,12 @@ constexpr auto status_table = std::to_array<StatusText>({
     {"inconsistent",
      "to working precision there is no solution: the matrix is singular, and b is outside its range"},
     {"too_large", "the factorisation would not fit in memory"},
+    {"unobservable",
+     "the model is unobservable: the measurements do not determine every unknown; add a measurement, a "
+     "prior or a ridge"},
+    {"ill_conditioned",
+     "the measurements determine some unknown too weakly for double precision; narrow the range of the "
+     "weights, or add a measurement, a prior or a ridge"},
 });
 
 }  // namespace
