@@ -53,12 +53,14 @@ gabp_bench_target(executable gabp-bench SOURCES side_by_side/main.cpp
                   LIBRARIES bench_side_by_side gabp::io CLI11::CLI11 OPTIONS ${untimed})
 gabp_bench_target(executable gabp-bench-repeated SOURCES repeated_solves.cpp
                   LIBRARIES gabp_runner CLI11::CLI11 Eigen3::Eigen fmt::fmt OPTIONS ${native})
+gabp_bench_target(executable gabp-bench-updates SOURCES local_updates.cpp
+                  LIBRARIES gabp_runner CLI11::CLI11 fmt::fmt OPTIONS ${untimed})
 gabp_bench_target(executable gabp-bench-adapters SOURCES adapters/overhead.cpp
                   LIBRARIES gabp::gabp Eigen3::Eigen fmt::fmt OPTIONS ${native})
 gabp_bench_target(executable gabp-bench-kernels SOURCES kernels.cpp LIBRARIES gabp::gabp benchmark::benchmark
                   OPTIONS ${native})
 target_include_directories(gabp-bench-kernels PRIVATE ${PROJECT_SOURCE_DIR}/src)
-set_target_properties(gabp-bench gabp-bench-adapters gabp-bench-repeated gabp-bench-kernels
+set_target_properties(gabp-bench gabp-bench-adapters gabp-bench-repeated gabp-bench-updates gabp-bench-kernels
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io)

@@ -8,6 +8,9 @@ target_sources(gabp PRIVATE
   junction_tree.cpp
   krylov.cpp
   lanczos.cpp
+  local/changing_system.cpp
+  local/region.cpp
+  local/residual_ledger.cpp
   marginalisation.cpp
   matching.cpp
   message_pass.cpp

@@ -36,15 +36,13 @@ Norms norms_in_units(std::span<const double> b, const double* weight, Norms unit
   return {std::sqrt(sum.plain), std::sqrt(sum.scaled)};
 }
 
-bool comfortable(double norm) { return norm > 1e-100 && norm < 1e100; }
-
 double relative(double square, double size) { return square == 0 ? 0 : std::sqrt(square) / size; }
 
 }  // namespace
 
 RightHandSideNorms::RightHandSideNorms(std::span<const double> b, const Facts& facts, int threads)
     : unit{1, 1}, size(norms_in_units(b, facts.inverse_row_max.data(), unit, threads)) {
-  if (comfortable(size.plain) && comfortable(size.scaled)) return;
+  if (is_safe_to_square(size.plain) && is_safe_to_square(size.scaled)) return;
   Norms largest;
   for (std::size_t i = 0; i < b.size(); ++i) {
     if (!std::isfinite(b[i])) {

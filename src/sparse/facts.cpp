@@ -10,8 +10,6 @@
 namespace gabp {
 namespace {
 
-constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
-
 RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_max, std::uint8_t* balanced) {
   RowTally tally;
   const Index* start = a.start;
@@ -30,7 +28,7 @@ RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_ma
     }
     sum = diagonal[i] < 0 ? -sum : sum;
     const Index degree = start[i + 1] - start[i];
-    const double slack = rounding * absolute * (1 + degree / 16.0);
+    const double slack = row_sum_rounding(absolute, degree);
     const bool is_balanced = std::abs(own + sum) <= slack;
     tally.positive_diagonals += static_cast<Index>(diagonal[i] > 0);
     tally.negative_diagonals += static_cast<Index>(diagonal[i] < 0);
@@ -43,11 +41,10 @@ RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_ma
     if (largest > 0) {
       tally.smallest_row = std::min(tally.smallest_row, largest);
       tally.largest_row = std::max(tally.largest_row, largest);
-      inverse_row_max[i] = 1 / std::max(largest, std::numeric_limits<double>::min());
     } else {
       ++tally.empty_rows;
-      inverse_row_max[i] = 1;
     }
+    inverse_row_max[i] = inverse_of_row_max(largest);
     balanced[i] = static_cast<std::uint8_t>(is_balanced);
   }
   return tally;

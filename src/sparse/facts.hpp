@@ -1,6 +1,7 @@
 // What one pass over a matrix tells about it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -52,6 +53,19 @@ bool is_strong(const Facts& facts);
 /// Float halves the bytes, which matters beyond the caches. Its range must hold the squares of the rows'
 /// sizes.
 bool suits_float(std::int64_t nonzeros, const Facts& facts);
+
+/// What the scaled norms multiply a row by, given its largest magnitude.
+inline double inverse_of_row_max(double largest) {
+  return largest > 0 ? 1 / std::max(largest, std::numeric_limits<double>::min()) : 1;
+}
+
+/// A row sum up to this is zero to rounding. `absolute` is Σ|A_ij| off the diagonal.
+inline double row_sum_rounding(double absolute, Index degree) {
+  return 4 * std::numeric_limits<double>::epsilon() * absolute * (1 + degree / 16.0);
+}
+
+/// Whether sums of such squares neither overflow nor vanish.
+inline bool is_safe_to_square(double magnitude) { return magnitude > 1e-100 && magnitude < 1e100; }
 
 /// A power of two near 1 / magnitude, and 1 for zero.
 double inverse_power_of_two(double magnitude);

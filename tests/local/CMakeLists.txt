@@ -1,0 +1,1 @@
+gabp_add_test(local SOURCES updates.cpp LIBRARIES gabp::io)
