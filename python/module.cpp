@@ -1,91 +1,18 @@
 // gabp._core: the library as it is. The package around it converts arguments and keeps SciPy's conventions.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-
-#include <exception>
-#include <functional>
-
+#include "bindings.hpp"
 #include "gabp/adapter.hpp"
 #include "gabp/check.hpp"
 
-namespace nb = nanobind;
-
 namespace gabp {
 namespace {
-
-template <class T>
-using Array = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-template <class T>
-std::span<T> span_of(const Array<T>& array) {
-  return {array.data(), array.size()};
-}
-
-/// Lets Python see the iterations: the caller's callback at each, and signal handlers now and then.
-/// An exception from either ends the solve in good order, and is raised afterwards.
-class Observer {
- public:
-  explicit Observer(nb::handle callback) : callback_(callback) {}
-
-  bool operator()(const Progress& progress) {
-    if (callback_.is_none() && progress.seconds < next_check_) return true;
-    next_check_ = progress.seconds + seconds_between_signal_checks;
-    const std::span<const double> x = callback_.is_none() ? std::span<const double>() : progress.x();
-    const nb::gil_scoped_acquire gil;
-    try {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      if (!callback_.is_none()) callback_(nb::bytearray(x.data(), x.size_bytes()));
-      return true;
-    } catch (const nb::python_error&) {
-      error_ = std::current_exception();
-      return false;
-    }
-  }
-
-  void rethrow() const {
-    if (error_) std::rethrow_exception(error_);
-  }
-
- private:
-  static constexpr double seconds_between_signal_checks = 0.05;  // Taking the GIL may mean a wait.
-
-  nb::handle callback_;
-  double next_check_ = seconds_between_signal_checks;
-  std::exception_ptr error_;
-};
-
-nb::dict fields_of(const Result& result) {
-  nb::dict fields;
-  fields["success"] = result.success;
-  fields["status"] = name(result.status);
-  fields["message"] = describe(result.status);
-  fields["method"] = name(result.method);
-  fields["reason"] = result.reason;
-  fields["iterations"] = result.iterations;
-  fields["residual"] = result.residual;
-  fields["scaled_residual"] = result.scaled_residual;
-  fields["setup_seconds"] = result.setup_seconds;
-  fields["solve_seconds"] = result.solve_seconds;
-  fields["threads"] = result.threads;
-  return fields;
-}
 
 template <class Scalar>
 nb::dict solve(Solver<>& solver, const Array<const Scalar>& b, const Array<Scalar>& x, bool from_guess,
                double tolerance, bool strict, std::optional<std::int64_t> max_iterations,
                std::optional<double> time_limit, nb::handle callback) {
   Observer observer(callback);
-  Options& options = solver.options();
-  options.tolerance = strict ? std::optional(tolerance) : std::nullopt;
-  options.default_tolerance = tolerance;
-  options.floor_limit = adapter::floor_limit<Scalar>;
-  options.max_iterations = max_iterations;
-  options.time_limit = time_limit;
-  options.callback = std::ref(observer);  // Every solve replaces it, and nothing else calls it.
+  set_stopping(solver.options(), tolerance, strict, max_iterations, time_limit, observer);
+  solver.options().floor_limit = adapter::floor_limit<Scalar>;
   const Result result = [&] {
     const nb::gil_scoped_release released;
     return adapter::solve(solver, span_of(b), span_of(x),
@@ -200,6 +127,7 @@ void define(nb::module_& module) {
   define_for<float>(module, solver);
   define_for<std::complex<double>>(module, solver);
   define_for<std::complex<float>>(module, solver);
+  define_local(module);
 }
 
 }  // namespace

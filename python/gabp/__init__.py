@@ -1,6 +1,7 @@
 """Solve sparse symmetric or Hermitian systems Ax = b by Gaussian belief propagation.
 
 ``solve`` replaces ``scipy.sparse.linalg.cg``. ``Solver`` keeps the set-up for further solves.
+``LocalSolver`` solves again after small changes, by local work.
 ``check`` tells whether plain message passing will converge. ``methods`` maps each method's name to a line about it.
 """
 
@@ -8,10 +9,11 @@ from importlib import metadata
 
 from . import _core
 from ._check import Check, Forecast, check
+from ._local import LocalSolver, Update
 from ._result import Result
 from ._solver import Solver, solve
 
-__all__ = ["Check", "Forecast", "Result", "Solver", "check", "methods", "solve"]
+__all__ = ["Check", "Forecast", "LocalSolver", "Result", "Solver", "Update", "check", "methods", "solve"]
 __version__: str = metadata.version("gabp")
 
 methods: dict[str, str] = _core.methods()

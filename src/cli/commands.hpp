@@ -18,6 +18,7 @@ struct SolveArguments {
   Options options;
   std::optional<std::int64_t> expected_solves;  ///< Unset: the number of right-hand sides.
   std::string guess;
+  std::string changes;
   std::string output;
   std::string variances;
   std::string plot;

@@ -113,6 +113,8 @@ CLI::App* add_command(CLI::App& program, SolveArguments& arguments) {
   CLI::App& app = *program.add_subcommand("solve", "Solve Ax = b");
   add_input(app, arguments.input);
   add_text(app, "--x0", "X", "Starting guess [zero]", arguments.guess);
+  add_text(app, "--changes", "FILE", "Then change A and b as this file says, solving again after each step",
+           arguments.changes);
   add_value(app, "--method", "NAME", "One of those below [auto]",
             [&arguments](const std::string& word) { arguments.options.method = method_named(word); });
   add_solver_options(app, arguments.options);

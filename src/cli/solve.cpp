@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "cli/solve_changes.hpp"
 #include "cli/solve_extras.hpp"
 #include "cli/solve_report.hpp"
 #include "gabp/solver.hpp"
@@ -43,7 +44,11 @@ void check(const SolveArguments& arguments) {
   if (!arguments.variances.empty() && (method < Method::gabp_sync || method > Method::gabp_tree)) {
     throw InputError("--variances needs a message schedule; pass one such as --method gabp-serial");
   }
+  if (!arguments.changes.empty() && !(arguments.variances.empty() && arguments.plot.empty())) {
+    throw InputError("--variances and --plot describe a single solve; leave them out with --changes");
+  }
   std::vector<std::string> files = arguments.input.files();
+  files.push_back(arguments.changes);
   if (std::ranges::count(files, "-") + int{arguments.guess == "-"} > 1) {
     throw InputError("only one input can come from standard input; give the others as files");
   }
@@ -126,14 +131,19 @@ ExitStatus run(const SolveArguments& arguments) {
   const int threads = arguments.options.threads;
   SolveReport report;
   const Clock::time_point start = Clock::now();
-  const Problem problem = read_problem(arguments.input, threads);
+  Problem problem = read_problem(arguments.input, threads);
   if (problem.a.is_complex() && !arguments.variances.empty()) {
     throw InputError("--variances needs a real system, and this one is complex; leave the option out");
   }
   Columns x = starting_guess(arguments, problem.b);
   report.read_seconds = seconds_since(start);
 
-  std::vector<double> variances = solve_columns(arguments, problem, x, report);
+  std::vector<double> variances;
+  if (arguments.changes.empty()) {
+    variances = solve_columns(arguments, problem, x, report);
+  } else {
+    solve_with_changes(arguments, problem, x, report);
+  }
   const Result result = report.overall();
   if (!problem.true_x.empty()) report.forward_error = study::relative_distance(x.values, problem.true_x);
 
@@ -154,7 +164,7 @@ ExitStatus run(const SolveArguments& arguments) {
                         io::is_standard_output(arguments.variances) || io::is_standard_output(arguments.plot);
   const std::string summary = arguments.json ? as_json(problem, report) : as_text(arguments, problem, report);
   std::fputs(summary.c_str(), is_taken ? stderr : stdout);
-  if (result.success) return exit_done;
+  if (result.success) return report.failed_steps() == 0 ? exit_done : exit_not_solved;
   std::fflush(stdout);  // Finding the cause may take seconds.
   if (const std::string advice = advice_after(result, problem.a, arguments.options); !advice.empty())
     note(advice);

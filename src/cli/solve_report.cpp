@@ -61,7 +61,50 @@ Json outcome_as_json(const Result& result) {
           {"residual", result.residual},   {"scaled_residual", result.scaled_residual}};
 }
 
+std::string describe_steps(const SolveReport& report) {
+  if (report.steps.empty()) return {};
+  const auto local =
+      std::ranges::count_if(report.steps, [](const StepReport& step) { return step.update.local; });
+  const std::int64_t failed = report.failed_steps();
+  return fmt::format("{}, {} of them local; {}. The last:", counted(std::ssize(report.steps) - 1, "step"),
+                     local, failed == 0 ? "all solved" : fmt::format("{} NOT SOLVED", failed));
+}
+
+std::string steps_as_text(const std::vector<StepReport>& steps, bool is_complex) {
+  if (steps.empty()) return {};
+  std::string text = fmt::format("{:>6} {:>6}  {:16}{:16}{:>9}{:>10}{:>10}\n", "step", "line", "result",
+                                 "method", "touched", "residual", "seconds");
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    const Update& update = steps[k].update;
+    text += fmt::format("{:6} {:6}  {:16}{:16}{:9}{:10.1e}{:10.6f}", k, steps[k].line, name(update.status),
+                        name(update.method), update.touched, update.residual,
+                        update.setup_seconds + update.solve_seconds);
+    if (!update.success) text += "  NOT SOLVED";
+    for (const auto& [i, value] : steps[k].shown) {
+      text += fmt::format("  x{} = {:.9g}{}", i, value.real(),
+                          is_complex ? fmt::format("{:+.9g}i", value.imag()) : "");
+    }
+    text += '\n';
+  }
+  return text + '\n';
+}
+
+Json step_as_json(const StepReport& step, bool is_complex) {
+  Json json = outcome_as_json(step.update);
+  json["line"] = step.line;
+  json["local"] = step.update.local;
+  json["touched"] = step.update.touched;
+  json["seconds"] = step.update.setup_seconds + step.update.solve_seconds;
+  for (const auto& [i, value] : step.shown)
+    json["x"][std::to_string(i)] = is_complex ? Json{value.real(), value.imag()} : Json(value.real());
+  return json;
+}
+
 }  // namespace
+
+std::int64_t SolveReport::failed_steps() const {
+  return std::ranges::count_if(steps, [](const StepReport& step) { return !step.update.success; });
+}
 
 Result SolveReport::overall() const {
   const auto badness = [](const Result& r) { return int{!r.success} + int{r.status != Status::converged}; };
@@ -79,7 +122,7 @@ Result SolveReport::overall() const {
 
 std::string as_text(const SolveArguments& arguments, const Problem& problem, const SolveReport& report) {
   const Result result = report.overall();
-  std::string text;
+  std::string text = steps_as_text(report.steps, problem.a.is_complex());
   const auto line = [&text](std::string_view label, std::string_view value) {
     if (!value.empty()) text += fmt::format("{:10}{}\n", label, value);
   };
@@ -88,6 +131,7 @@ std::string as_text(const SolveArguments& arguments, const Problem& problem, con
     line("", fmt::format("symmetric but for {} that multiply known values", counted(known, "nonzero")));
   }
   line("b", describe_b(arguments.input, problem));
+  line("changes", describe_steps(report));
   const bool was_chosen = result.method != arguments.options.method && !result.reason.empty();
   line("method", fmt::format("{} on {}{}", name(result.method), counted(result.threads, "thread"),
                              was_chosen ? fmt::format(" ({})", result.reason) : ""));
@@ -118,6 +162,8 @@ std::string as_json(const Problem& problem, const SolveReport& report) {
   if (report.columns.size() > 1) {
     for (const Result& column : report.columns) json["columns"].push_back(outcome_as_json(column));
   }
+  for (const StepReport& step : report.steps)
+    json["steps"].push_back(step_as_json(step, problem.a.is_complex()));
   for (const Baseline& baseline : report.baselines) {
     json["verify"][baseline.method] = {{"outcome", baseline.outcome},
                                        {"iterations", baseline.iterations},

@@ -1,11 +1,14 @@
 // What `gabp solve` prints.
 #pragma once
 
+#include <complex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "gabp/local.hpp"
 #include "gabp/result.hpp"
 
 namespace gabp::cli {
@@ -18,8 +21,16 @@ struct Baseline {
   std::optional<double> distance;  ///< From x, relative to x. Unset unless the baseline converged.
 };
 
+/// One solve under --changes.
+struct StepReport {
+  Update update;
+  std::int64_t line = 0;  ///< Where the step ends in the file; 0 for the solve before any change.
+  std::vector<std::pair<Index, std::complex<double>>> shown;  ///< Entries of x, numbered from 1.
+};
+
 struct SolveReport {
-  std::vector<Result> columns;  ///< One for each right-hand side.
+  std::vector<Result> columns;    ///< One for each right-hand side.
+  std::vector<StepReport> steps;  ///< With --changes. The one column is then the last of these.
   std::optional<double> forward_error;
   std::vector<Baseline> baselines;
   double read_seconds = 0;
@@ -29,6 +40,7 @@ struct SolveReport {
 
   /// The worst status, iteration count and residuals among the columns, and their total times.
   [[nodiscard]] Result overall() const;
+  [[nodiscard]] std::int64_t failed_steps() const;
 };
 
 std::string as_text(const SolveArguments& arguments, const Problem& problem, const SolveReport& report);

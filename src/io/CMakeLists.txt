@@ -1,7 +1,7 @@
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(gabp_io input_stream.cpp market_banner.cpp market_complex.cpp market_entries.cpp market_file.cpp market_lines.cpp
+add_library(gabp_io changes.cpp input_stream.cpp market_banner.cpp market_complex.cpp market_entries.cpp market_file.cpp market_lines.cpp
                     numbers.cpp output_file.cpp read.cpp table.cpp text.cpp write.cpp)
 add_library(gabp::io ALIAS gabp_io)
 set_target_properties(gabp_io PROPERTIES EXPORT_NAME io)

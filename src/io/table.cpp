@@ -25,8 +25,9 @@ char separator_of(std::string_view line) {
   return separator;
 }
 
-/// Splits a line into unquoted fields, up to its comment and without empty fields at its end.
-void split(std::string_view line, Fields& fields) {
+}  // namespace
+
+void split_fields(std::string_view line, Fields& fields) {
   // A mark starts a comment only at the start of a word, so that 5% is not read as 5.
   for (std::size_t k = 0; k < line.size(); ++k) {
     if (is_comment_mark(line[k]) && (k == 0 || is_blank(line[k - 1]))) line = line.substr(0, k);
@@ -48,6 +49,8 @@ void split(std::string_view line, Fields& fields) {
   }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
 }
+
+namespace {
 
 /// Whether comma-separated fields could be one number: 1,5 or 1.234,5 or 1,234.5 or 1,234,567.
 bool could_be_one_number(const Fields& fields) {
@@ -75,7 +78,7 @@ class TableReader {
   Columns read() {
     Fields fields;
     while (const std::optional<std::string_view> line = text_->next_line()) {
-      split(*line, fields);
+      split_fields(*line, fields);
       if (fields.empty()) continue;
       if (lines_ == 0 && is_heading(fields)) {
         take_heading(*line, fields);

@@ -137,17 +137,18 @@ class LocalSolver::State {
     return x_is_a_guess_ ? solver_.solve_from(system.b, system.x) : solver_.solve(system.b, system.x);
   }
 
-  /// Aims below the tolerance, and judges by the tolerance itself.
-  Result solve_with_room() {
-    Result result = solve_to(full_share);
-    if (Norms{result.residual, result.scaled_residual}.within(tolerance_of(options))) {
+  /// Aims at `share` of the tolerance, and judges by the tolerance itself. The old x or the lower aim may be
+  /// what stands in the way, so a failure is tried again without them.
+  Result solve_surely(double share) {
+    Result result = solve_to(share);
+    if (result.status != Status::step_small &&
+        Norms{result.residual, result.scaled_residual}.within(tolerance_of(options))) {
       result.success = true;
       result.status = Status::converged;
-    } else if (result.status == Status::inconsistent) {  // b may be within the tolerance of the range.
-      x_is_a_guess_ = false;
-      result = solve_to(1);
     }
-    return result;
+    if (result.success || was_cut_short(result.status) || (!x_is_a_guess_ && share == 1)) return result;
+    x_is_a_guess_ = false;
+    return solve_to(1);
   }
 
   Update solve_fully() {
@@ -155,7 +156,7 @@ class LocalSolver::State {
     if (system.a.is_edited()) solver_.update(system.a.merge_edits());
     const bool prepares = rest_ == 0 && options.stop == StopRule::residual;
     rest_ = std::max(rest_ - 1, 0);
-    const Result result = prepares ? solve_with_room() : solve_to(1);
+    const Result result = solve_surely(prepares ? full_share : 1);
     // What a failure leaves may be huge along a null vector, which no later solve would remove.
     x_is_a_guess_ = result.success || was_cut_short(result.status);
     iterations_ = std::max(result.iterations, result.method == Method::junction_tree ? 1 : fewest_iterations);
