@@ -52,7 +52,7 @@ struct [[nodiscard]] Marginals {
   bool success = false;
   Status status = Status::stalled;
   std::string cause;                                  ///< Of a failure, with the remedy if there is one.
-  MarginalMethod method = MarginalMethod::automatic;  ///< The route that ran; never `automatic` or `exact`.
+  MarginalMethod method = MarginalMethod::automatic;  ///< The route that ran; `automatic` if none began.
   bool exact = false;                                 ///< Only rounding separates the results from the truth.
 
   std::vector<double> means;        ///< Laid out as b is, and empty if b is.
@@ -64,9 +64,10 @@ struct [[nodiscard]] Marginals {
   double log_determinant_error = 0;  ///< Estimated bound on the absolute error. Infinite if unknown.
   double residual = 0;  ///< The largest ‖b − Ax‖ / ‖b‖ of the means, recomputed in double.
 
-  std::int64_t solves = 0;   ///< Linear solves spent on samples and checks.
-  double setup_seconds = 0;  ///< Ordering, factorising, or setting the solver up.
-  double solve_seconds = 0;  ///< All the rest.
+  Index constrained_components = 0;  ///< Those that the sum-to-zero condition acted on.
+  std::int64_t samples = 0;          ///< Drawn from the model, each for about the work of a solve.
+  double setup_seconds = 0;          ///< Ordering, factorising, or setting the solver up.
+  double solve_seconds = 0;          ///< All the rest.
 };
 
 /// b holds any number of right-hand sides, one after another. A matrix that is not positive definite gives

@@ -6,6 +6,7 @@
 
 #include "cli/input.hpp"
 #include "gabp/generate.hpp"
+#include "gabp/marginals.hpp"
 #include "gabp/options.hpp"
 #include "study/record.hpp"
 
@@ -35,6 +36,15 @@ struct CheckArguments {
   bool json = false;
 };
 ExitStatus run(const CheckArguments& arguments);
+
+struct MarginalsArguments {
+  InputArguments input;
+  MarginalOptions options;
+  std::string output;  ///< For the variances.
+  std::string means;
+  bool json = false;
+};
+ExitStatus run(const MarginalsArguments& arguments);
 
 struct CompareArguments {
   std::vector<std::string> inputs;

@@ -88,7 +88,7 @@ void add_matrix(CLI::App& app, InputArguments& input) {
 void add_input(CLI::App& app, InputArguments& input) {
   add_matrix(app, input);
   add_text(app, "--rhs", "B|ones|random", "Right-hand sides [the archive's own, or else random]", input.rhs);
-  add_count(app, "--seed", "Seed of the random right-hand side [1]", std::int64_t{0}, input.seed);
+  add_count(app, "--seed", "Seed of the random numbers [1]", std::int64_t{0}, input.seed);
 }
 
 void add_solver_options(CLI::App& app, Options& options) {
@@ -134,6 +134,31 @@ CLI::App* add_command(CLI::App& program, CheckArguments& arguments) {
   add_matrix(app, arguments.input);
   add_real(app, "--tol", "T", "The residual that the predicted sweeps are for [1e-8]", arguments.tolerance);
   add_count(app, "--threads", "Use at most this many threads [all]", 1, arguments.threads);
+  app.add_flag("--json", arguments.json, "Print one JSON object");
+  return &app;
+}
+
+CLI::App* add_command(CLI::App& program, MarginalsArguments& arguments) {
+  CLI::App& app =
+      *program.add_subcommand("marginals", "Find the means, the variances and the log-determinant");
+  MarginalOptions& options = arguments.options;
+  add_input(app, arguments.input);
+  CLI::Option* exact = app.add_flag_callback(
+      "--exact", [&options] { options.method = MarginalMethod::exact; },
+      "Two passes on a forest, and otherwise the junction tree");
+  add_real(app, "--accuracy", "E",
+           fmt::format("The mean relative error allowed in the variances [{}]", options.accuracy),
+           options.accuracy);
+  add_value(app, "--method", "NAME",
+            "auto, exact, two-pass, junction-tree, sampling, or the biased gabp [auto]",
+            [&options](const std::string& word) { options.method = marginal_method_named(word); });
+  exact->excludes("--accuracy", "--method");
+  app.add_flag("--sum-to-zero", options.sum_to_zero, "Let x sum to zero on each component whose rows do");
+  add_real(app, "--tol", "T", "Strict bound on the relative residual of the means [aim at 1e-8]",
+           options.tolerance);
+  add_count(app, "--threads", "Use at most this many threads [all]", 1, options.threads);
+  add_text(app, "-o,--output", "V", "Write the variances here; - is standard output", arguments.output);
+  add_text(app, "--means", "X", "Write the means here", arguments.means);
   app.add_flag("--json", arguments.json, "Print one JSON object");
   return &app;
 }
@@ -210,8 +235,8 @@ int main(int argc, char** argv) {
   if (argc == 4 && argv[1] == gabp::study::worker_flag) gabp::study::work(argv[2], argv[3]);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
   try {
-    const int status =
-        run_one_of(argc, argv, SolveArguments{}, CheckArguments{}, CompareArguments{}, GenerateArguments{});
+    const int status = run_one_of(argc, argv, SolveArguments{}, CheckArguments{}, MarginalsArguments{},
+                                  CompareArguments{}, GenerateArguments{});
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     note("cannot write to standard output; free some space or redirect it elsewhere");
   } catch (const std::bad_alloc&) {

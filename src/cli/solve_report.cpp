@@ -16,20 +16,6 @@ std::string counted(std::int64_t count, std::string_view thing) {
   return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
-std::string describe_matrix(const InputArguments& input, const Matrix& a) {
-  return fmt::format("{}{}: {}, {}", io::display_name(input.matrix),
-                     input.laplacian ? fmt::format(" as a Laplacian + {} I", *input.laplacian) : "",
-                     counted(unknowns(a), a.is_complex() ? "complex unknown" : "unknown"),
-                     counted(a.nonzeros(), "nonzero") + (a.is_complex() ? " in its real form" : ""));
-}
-
-std::string describe_b(const InputArguments& input, const Problem& problem) {
-  if (problem.b_origin == "ones") return "all ones";
-  if (problem.b_origin == "random") return fmt::format("A times a random x (seed {})", input.seed);
-  const std::string origin = input.rhs.empty() ? "the archive's own" : io::display_name(input.rhs);
-  return problem.b.count == 1 ? origin : fmt::format("{}: {} columns", origin, problem.b.count);
-}
-
 std::string describe_outcome(const SolveReport& report, const Result& result) {
   const bool is_single = report.columns.size() == 1;
   const auto failures = std::ranges::count(report.columns, false, &Result::success);
@@ -104,6 +90,20 @@ Json step_as_json(const StepReport& step, bool is_complex) {
 
 std::int64_t SolveReport::failed_steps() const {
   return std::ranges::count_if(steps, [](const StepReport& step) { return !step.update.success; });
+}
+
+std::string describe_matrix(const InputArguments& input, const Matrix& a) {
+  return fmt::format("{}{}: {}, {}", io::display_name(input.matrix),
+                     input.laplacian ? fmt::format(" as a Laplacian + {} I", *input.laplacian) : "",
+                     counted(unknowns(a), a.is_complex() ? "complex unknown" : "unknown"),
+                     counted(a.nonzeros(), "nonzero") + (a.is_complex() ? " in its real form" : ""));
+}
+
+std::string describe_b(const InputArguments& input, const Problem& problem) {
+  if (problem.b_origin == "ones") return "all ones";
+  if (problem.b_origin == "random") return fmt::format("A times a random x (seed {})", input.seed);
+  const std::string origin = input.rhs.empty() ? "the archive's own" : io::display_name(input.rhs);
+  return problem.b.count == 1 ? origin : fmt::format("{}: {} columns", origin, problem.b.count);
 }
 
 Result SolveReport::overall() const {

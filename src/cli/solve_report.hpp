@@ -43,6 +43,10 @@ struct SolveReport {
   [[nodiscard]] std::int64_t failed_steps() const;
 };
 
+/// One line each.
+std::string describe_matrix(const InputArguments& input, const Matrix& a);
+std::string describe_b(const InputArguments& input, const Problem& problem);
+
 std::string as_text(const SolveArguments& arguments, const Problem& problem, const SolveReport& report);
 std::string as_json(const Problem& problem, const SolveReport& report);
 

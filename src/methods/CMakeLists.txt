@@ -1,6 +1,7 @@
 target_sources(gabp PRIVATE
   blocks.cpp
   cg.cpp
+  clique_factor.cpp
   dense_inverse.cpp
   eigenvalues.cpp
   elimination.cpp
@@ -44,10 +45,10 @@ if(GABP_WITH_SUITESPARSE)
   find_package(SuiteSparse MODULE)
 endif()
 if(GABP_WITH_SUITESPARSE AND SuiteSparse_FOUND)
-  target_sources(gabp PRIVATE factor_suitesparse.cpp)
+  target_sources(gabp PRIVATE dense_products_blas.cpp factor_suitesparse.cpp)
   target_link_libraries(gabp PRIVATE SuiteSparse::factorisations ${CMAKE_DL_LIBS})
 else()
-  target_sources(gabp PRIVATE factor_eigen.cpp)
+  target_sources(gabp PRIVATE dense_products_eigen.cpp factor_eigen.cpp)
 endif()
 
 # GCC 12 warns falsely inside Spectra.

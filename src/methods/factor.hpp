@@ -9,6 +9,8 @@
 
 namespace gabp {
 
+struct CliqueFactor;
+
 /// One thread's workspace for a factor, which it borrows.
 class FactorSolver {
  public:
@@ -30,6 +32,8 @@ class JunctionTree {
   virtual ~JunctionTree() = default;
   [[nodiscard]] virtual FactorSize size() const = 0;
   [[nodiscard]] virtual std::unique_ptr<SparseFactor> cholesky(const Csr& a, int threads) const = 0;
+  /// The same factor with its entries open.
+  [[nodiscard]] virtual CliqueFactor cliques(const Csr& a, int threads) const = 0;
 };
 
 std::unique_ptr<JunctionTree> find_junction_tree(const Csr& a);

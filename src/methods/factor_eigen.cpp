@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "methods/clique_factor.hpp"
 #include "methods/columns.hpp"
 #include "methods/factor.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 
 using Sparse = Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t>;
 using Permutation = Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, std::int64_t>;
+using Llt = Eigen::SimplicialLLT<Sparse, Eigen::Upper, Eigen::NaturalOrdering<std::int64_t>>;
 
 Sparse to_eigen(const Csr& a) {
   const CompressedColumns<std::int64_t> m(a, true);
@@ -98,8 +100,15 @@ class EigenTree final : public JunctionTree {
 
   [[nodiscard]] FactorSize size() const override { return size_; }
   [[nodiscard]] std::unique_ptr<SparseFactor> cholesky(const Csr& a, int /*threads*/) const override {
-    using Llt = Eigen::SimplicialLLT<Sparse, Eigen::Upper, Eigen::NaturalOrdering<std::int64_t>>;
     return factorise<Llt>(permuted(a, permutation_), permutation_, "Cholesky factorisation by Eigen");
+  }
+  [[nodiscard]] CliqueFactor cliques(const Csr& a, int /*threads*/) const override {
+    const Llt llt(permuted(a, permutation_));
+    if (llt.info() != Eigen::Success) return {};
+    const Sparse& l = llt.matrixL().nestedExpression();
+    const Permutation order = permutation_.inverse();
+    return gather_cliques(
+        {a.size, l.outerIndexPtr(), nullptr, l.innerIndexPtr(), l.valuePtr(), order.indices().data()});
   }
 
  private:

@@ -1,63 +1,20 @@
 #include <cholmod.h>
-#include <dlfcn.h>
-#include <omp.h>
 #include <umfpack.h>
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <new>
 #include <utility>
 
+#include "methods/blas_threads.hpp"
+#include "methods/clique_factor.hpp"
 #include "methods/columns.hpp"
 #include "methods/factor.hpp"
-#include "methods/supernodal_solve.hpp"
 
 namespace gabp {
 namespace {
 
 using Long = SuiteSparse_long;
-
-/// Holds the libraries to the caller's thread count while it lives. CHOLMOD's own loops would start four
-/// threads for little work, and OpenBLAS has one count for the whole process, restored by the last to leave.
-class ThreadLimit {
- public:
-  explicit ThreadLimit(int threads) : levels_(omp_get_max_active_levels()) {
-    if (blas().parallelism == nullptr || blas().parallelism() != openmp_blas) omp_set_max_active_levels(0);
-    const std::scoped_lock lock(blas().mutex);
-    if (blas().set != nullptr && blas().users++ == 0) {
-      blas().saved = blas().get();
-      if (threads < blas().saved) blas().set(threads);
-    }
-  }
-  ~ThreadLimit() {
-    omp_set_max_active_levels(levels_);
-    const std::scoped_lock lock(blas().mutex);
-    if (blas().set != nullptr && --blas().users == 0 && blas().get() != blas().saved)
-      blas().set(blas().saved);
-  }
-  ThreadLimit(const ThreadLimit&) = delete;
-  ThreadLimit& operator=(const ThreadLimit&) = delete;
-
- private:
-  static constexpr int openmp_blas = 2;  ///< That build of OpenBLAS deadlocks if it is denied its threads.
-
-  /// The functions are null under another BLAS.
-  struct OpenBlas {
-    int (*get)() = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_num_threads"));
-    void (*set)(int) = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "openblas_set_num_threads"));
-    int (*parallelism)() = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_parallel"));
-    std::mutex mutex;
-    int users = 0;
-    int saved = 1;
-  };
-  static OpenBlas& blas() {
-    static OpenBlas instance;
-    return instance;
-  }
-
-  int levels_;
-};
 
 struct Common : cholmod_common {
   Common() : cholmod_common{} {
@@ -125,34 +82,23 @@ class SimplicialSolver final : public FactorSolver {
   std::array<cholmod_dense*, 3> space_{};
 };
 
-class SupernodalSolver final : public FactorSolver {
- public:
-  explicit SupernodalSolver(const cholmod_factor& l)
-      : factor_{static_cast<Long>(l.nsuper),    static_cast<const Long*>(l.super),
-                static_cast<const Long*>(l.pi), static_cast<const Long*>(l.px),
-                static_cast<const Long*>(l.s),  static_cast<const double*>(l.x)},
-        order_(static_cast<const Long*>(l.Perm)),
-        y_(l.n),
-        dense_(l.n) {}
+const std::int64_t* indices(const void* array) { return static_cast<const std::int64_t*>(array); }
 
-  void solve(const double* b, double* x) override {
-    for (std::size_t p = 0; p < y_.size(); ++p) y_[p] = b[order_[p]];
-    factor_.solve(y_.data(), dense_.data());
-    for (std::size_t p = 0; p < y_.size(); ++p) x[order_[p]] = y_[p];
-  }
-
- private:
-  SupernodalFactor<Long> factor_;
-  const Long* order_;
-  Vector<double> y_;
-  Vector<double> dense_;
-};
+/// Borrows a supernodal factor.
+CliqueFactor view_cliques(const cholmod_factor& l) {
+  auto* const value = static_cast<double*>(l.x);
+  return {{static_cast<std::int64_t>(l.nsuper), indices(l.super), indices(l.pi), indices(l.px), indices(l.s),
+           value},
+          value,
+          indices(l.Perm),
+          nullptr};
+}
 
 class Cholesky final : public SparseFactor {
  public:
   explicit Cholesky(FactorPointer factor) : factor_(std::move(factor)) {}
   [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override {
-    if (factor_->is_super != 0) return std::make_unique<SupernodalSolver>(*factor_);
+    if (factor_->is_super != 0) return view_cliques(*factor_).solver();
     return std::make_unique<SimplicialSolver>(factor_.get());
   }
   [[nodiscard]] std::string_view name() const override { return "Cholesky factorisation by CHOLMOD"; }
@@ -177,6 +123,24 @@ class CholmodTree final : public JunctionTree {
   [[nodiscard]] FactorSize size() const override { return size_; }
 
   [[nodiscard]] std::unique_ptr<SparseFactor> cholesky(const Csr& a, int threads) const override {
+    FactorPointer factor = factorise(a, threads);
+    return factor ? std::make_unique<Cholesky>(std::move(factor)) : nullptr;
+  }
+
+  [[nodiscard]] CliqueFactor cliques(const Csr& a, int threads) const override {
+    FactorPointer l = factorise(a, threads);
+    if (!l) return {};
+    if (l->is_super == 0) {
+      return gather_cliques({a.size, indices(l->p), indices(l->nz), indices(l->i),
+                             static_cast<const double*>(l->x), indices(l->Perm)});
+    }
+    CliqueFactor factor = view_cliques(*l);
+    factor.storage = std::move(l);
+    return factor;
+  }
+
+ private:
+  [[nodiscard]] FactorPointer factorise(const Csr& a, int threads) const {
     const ThreadLimit limit(threads);
     Common common;
     CompressedColumns<Long> upper(a, false);
@@ -185,10 +149,9 @@ class CholmodTree final : public JunctionTree {
     common.check();
     cholmod_l_factorize(&matrix, factor.get(), &common);
     common.check();
-    return factor->minor == factor->n ? std::make_unique<Cholesky>(std::move(factor)) : nullptr;
+    return factor->minor == factor->n ? std::move(factor) : nullptr;
   }
 
- private:
   /// Keeps the ordering if it is the first or the better.
   void analyse(CompressedColumns<Long>& upper, int ordering) {
     Common common;

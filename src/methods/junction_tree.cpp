@@ -28,8 +28,8 @@ std::unique_ptr<SparseFactor> shifted_lu(Csr a, int threads) {
 
 class ExactIteration final : public Iteration {
  public:
-  ExactIteration(const SparseFactor* factor, Status failure, Index size)
-      : solver_(factor != nullptr ? factor->solver() : nullptr), failure_(failure), r_(size), e_(size) {}
+  ExactIteration(std::unique_ptr<FactorSolver> solver, Status failure, Index size)
+      : solver_(std::move(solver)), failure_(failure), r_(size), e_(size) {}
 
   void start(const double* r, double /*factor*/, bool /*resume*/) override {
     std::copy_n(r, r_.size(), r_.begin());
@@ -60,10 +60,7 @@ class ExactIteration final : public Iteration {
 class ExactRoute final : public Route {
  public:
   ExactRoute(const Csr& a, std::shared_ptr<const JunctionTree> tree, Factorisation kind, int threads)
-      : tree_(std::move(tree)),
-        kind_(kind),
-        size_(a.size),
-        threads_(threads_for(static_cast<std::int64_t>(std::min(tree_->size().flops / 1e4, 1e9)), threads)) {
+      : tree_(std::move(tree)), kind_(kind), size_(a.size), threads_(factor_threads(tree_->size(), threads)) {
     if (!fits_in_memory(tree_->size(), kind)) return;
     try {
       if (kind == Factorisation::cholesky) {
@@ -85,7 +82,7 @@ class ExactRoute final : public Route {
             .exact = true};
   }
   [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
-    return std::make_unique<ExactIteration>(factor_.get(), failure_, size_);
+    return std::make_unique<ExactIteration>(factor_ ? factor_->solver() : nullptr, failure_, size_);
   }
   [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
     return std::make_unique<ExactRoute>(a, tree_, kind_, threads_);
@@ -110,6 +107,14 @@ bool fits_in_memory(const FactorSize& size, Factorisation kind) {
   constexpr double always_free = 16e6;  // Asking the system takes longer than a factorisation this small.
   const double bytes = size.entries * (kind == Factorisation::cholesky ? 18 : 48);
   return bytes < always_free || bytes < 0.9 * static_cast<double>(available_memory());
+}
+
+int factor_threads(const FactorSize& size, int threads) {
+  return threads_for(static_cast<std::int64_t>(std::min(size.flops / 1e4, 1e9)), threads);
+}
+
+std::unique_ptr<Iteration> exact_iteration(std::unique_ptr<FactorSolver> solver, Index size) {
+  return std::make_unique<ExactIteration>(std::move(solver), Status::zero_pivot, size);
 }
 
 std::unique_ptr<Route> junction_tree_route(const Csr& a, std::shared_ptr<const JunctionTree> tree,

@@ -34,6 +34,15 @@ double relative_step(std::span<const double> x, std::span<const double> previous
 
 }  // namespace
 
+void set_known_values(const Matrix& a, Task& task) {
+  if (a.known_value_entries().empty()) return;
+  if (std::exchange(task.x_is_zero, false)) std::ranges::fill(task.x, 0);
+  for (const Entry& entry : a.known_value_entries()) {
+    const Index j = entry.column;
+    if (a.diagonal()[j] != 0) task.x[j] = task.b[j] / a.diagonal()[j];
+  }
+}
+
 class Refinement::Attempt final : Progress {
  public:
   Attempt(Refinement& space, Task& task)

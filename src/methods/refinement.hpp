@@ -47,6 +47,9 @@ struct Task {
   [[nodiscard]] double tolerance() const { return options.tolerance.value_or(options.default_tolerance); }
 };
 
+/// Starts the variables that their own rows fix at those values, so that the rest is a symmetric system.
+void set_known_values(const Matrix& a, Task& task);
+
 /// The workspace of the stopping rule. Borrows the system.
 class Refinement {
  public:

@@ -23,16 +23,6 @@ bool overlap(std::span<const double> a, std::span<const double> b) {
   return std::less<>()(a.data(), b.data() + b.size()) && std::less<>()(b.data(), a.data() + a.size());
 }
 
-/// Starts the variables that their own rows fix at those values, so that the rest is a symmetric system.
-void set_known_values(const Matrix& a, Task& task) {
-  if (a.known_value_entries().empty()) return;
-  if (std::exchange(task.x_is_zero, false)) std::ranges::fill(task.x, 0);
-  for (const Entry& entry : a.known_value_entries()) {
-    const Index j = entry.column;
-    if (a.diagonal()[j] != 0) task.x[j] = task.b[j] / a.diagonal()[j];
-  }
-}
-
 }  // namespace
 
 class Solver<>::State {

@@ -1,0 +1,78 @@
+// gabp marginals
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <utility>
+
+#include "cli/commands.hpp"
+#include "cli/marginals_report.hpp"
+#include "cli/output.hpp"
+#include "cli/solve_report.hpp"
+#include "io/output_file.hpp"
+
+namespace gabp::cli {
+namespace {
+
+/// Everything that can be refused before a file is read.
+void check(const MarginalsArguments& arguments) {
+  validate(arguments.options);
+  std::vector<std::string> files = arguments.input.files();
+  if (std::ranges::count(files, "-") > 1)
+    throw InputError("only one input can come from standard input; give the other as a file");
+  const std::array printed{arguments.json, io::is_standard_output(arguments.output),
+                           io::is_standard_output(arguments.means)};
+  if (std::ranges::count(printed, true) > 1)
+    throw InputError("only one of --json, --output and --means can use standard output; name a file");
+  check_output(arguments.output, files);
+  files.push_back(arguments.output);
+  check_output(arguments.means, files);
+}
+
+void save_results(const MarginalsArguments& arguments, const Columns& b, MarginalsReport& report) {
+  Marginals& found = report.found;
+  const int threads = arguments.options.threads;
+  if (!arguments.means.empty())
+    save(report.means_file = arguments.means, {b.rows, b.count, std::move(found.means), b.is_complex},
+         {.threads = threads});
+  if (!arguments.output.empty())
+    save(report.variances_file = arguments.output, {report.unknowns, 1, found.variances},
+         {.threads = threads});
+}
+
+void add_notes(const MarginalOptions& options, const Marginals& found) {
+  if (!found.success) return note(found.cause);
+  if (options.sum_to_zero && found.constrained_components == 0)
+    note("--sum-to-zero changed nothing: no component has rows that all sum to zero");
+  if (found.exact && found.variance_error > options.accuracy)
+    note("the matrix is so ill-conditioned that rounding alone may exceed the accuracy asked for");
+}
+
+}  // namespace
+
+ExitStatus run(const MarginalsArguments& arguments) {
+  check(arguments);
+  MarginalOptions options = arguments.options;
+  options.seed = arguments.input.seed;
+
+  const auto start = std::chrono::steady_clock::now();
+  const Problem problem = read_problem(arguments.input, options.threads);
+  const bool wants_means = !arguments.means.empty() || !arguments.input.rhs.empty();
+  MarginalsReport report{
+      .model = describe_matrix(arguments.input, problem.a),
+      .b = wants_means ? describe_b(arguments.input, problem) : "",
+      .unknowns = unknowns(problem.a),
+      .read_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+
+  report.found = marginals(problem.a, wants_means ? problem.b.values : std::span<const double>(), options);
+  if (report.found.success) save_results(arguments, problem.b, report);
+  const bool is_taken = io::is_standard_output(arguments.output) || io::is_standard_output(arguments.means);
+  std::fputs((arguments.json ? as_json(report) : as_text(report)).c_str(), is_taken ? stderr : stdout);
+  std::fflush(stdout);
+  add_notes(options, report.found);
+  return report.found.success ? exit_done : exit_not_solved;
+}
+
+}  // namespace gabp::cli
