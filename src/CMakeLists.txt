@@ -30,10 +30,13 @@ add_subdirectory(adapters)
 
 # These depend on sparse alone.
 add_subdirectory(generate)
-if(GABP_BUILD_IO OR GABP_BUILD_CLI OR GABP_BUILD_TESTS OR GABP_BUILD_BENCHMARKS)
+if(GABP_BUILD_IO OR GABP_BUILD_CLI OR GABP_BUILD_TESTS OR GABP_BUILD_BENCHMARKS OR GABP_BUILD_PETSC)
   add_subdirectory(io)
 endif()
 
+if(GABP_BUILD_PETSC)
+  add_subdirectory(adapters/petsc)
+endif()
 if(GABP_BUILD_CLI OR GABP_BUILD_BENCHMARKS)
   add_subdirectory(study)
 endif()

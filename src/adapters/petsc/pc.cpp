@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+#include <petsc/private/pcimpl.h>
+
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include "adapters/petsc/levels.hpp"
+#include "adapters/petsc/plugin.hpp"
+#include "adapters/petsc/symmetric_part.hpp"
+
+namespace gabp::petsc {
+namespace {
+
+struct State {
+  std::optional<bool> multilevel;  ///< Unset: chosen for each matrix, as is the next.
+  std::optional<bool> single_precision;
+  PetscInt rows_per_rank = 1000;
+  PetscReal symmetry_tolerance = default_symmetry_tolerance;
+
+  std::unique_ptr<Approximation> approximation;
+  bool negated = false;
+  std::string defect;
+};
+
+State& state_of(PC pc) { return *static_cast<State*>(pc->data); }
+
+void build(State& state, SymmetricPart& part) {
+  state.negated = part.facts.diagonal_sign() < 0;
+  if (state.negated) part.negate();
+  const Facts& facts = part.facts;
+  const PassSettings settings{
+      .scale = facts.centring_scale(),
+      .couplings = facts.couplings(),
+      .single_precision = state.single_precision.value_or(suits_float(part.rows.total_nonzeros, facts))};
+  if (state.multilevel.value_or(suits_regions(facts) && !is_strong(facts))) {
+    state.approximation = make_levels(part.matrix, std::move(part.rows), settings, state.rows_per_rank);
+  } else {
+    state.approximation = make_smoother(std::move(part.rows), settings);
+  }
+}
+
+PetscErrorCode set_up(PC pc) {
+  return guarded([&] {
+    State& state = state_of(pc);
+    state.approximation.reset();
+    SymmetricPart part(pc->pmat, state.symmetry_tolerance, "pc_gabp_");
+    state.defect = part.defect;
+    if (state.defect.empty() && part.facts.diagonal_sign() == 0)
+      state.defect = "the diagonal has both signs, so the matrix is not definite";
+    check(PCSetFailedReason(pc, state.defect.empty() ? PC_NOERROR : PC_FACTOR_NUMERIC_ZEROPIVOT));
+    if (state.defect.empty()) return build(state, part);
+    if (pc->erroriffailure) fail(comm_of(pc), PETSC_ERR_MAT_CH_ZRPVT, "gabp failed: " + state.defect);
+    check(PetscInfo(pc, "Failed: %s\n", state.defect.c_str()));
+  });
+}
+
+PetscErrorCode apply(PC pc, Vec r, Vec z) {
+  return guarded([&] {
+    const State& state = state_of(pc);
+    // An infinite result is how a KSP learns that its preconditioner has failed.
+    if (!state.approximation) return check(VecSet(z, std::numeric_limits<double>::infinity()));
+    double norm = 0;
+    check(VecNorm(r, NORM_2, &norm));
+    check(VecZeroEntries(z));
+    state.approximation->add(Entries<const double>(r), inverse_power_of_two(norm), Entries<double>(z));
+    if (state.negated) check(VecScale(z, -1));
+  });
+}
+
+// The type of the second parameter changes in PETSc 3.23, and the macros need its name.
+template <class Items>
+PetscErrorCode set_from_options(PC pc, Items PetscOptionsObject) {  // NOLINT(readability-identifier-naming)
+  State& state = state_of(pc);
+  const auto read_choice = [&](const char* name, const char* meaning, std::optional<bool>& choice) {
+    PetscBool value = PETSC_TRUE;
+    PetscBool given = PETSC_FALSE;
+    const PetscErrorCode code = PetscOptionsBool(name, meaning, nullptr, value, &value, &given);
+    if (given) choice = value;
+    return code;
+  };
+  PetscFunctionBegin;
+  PetscOptionsHeadBegin(PetscOptionsObject, "Gaussian belief propagation");
+  PetscCall(read_choice("-pc_gabp_multilevel", "Use coarse levels; unset, the matrix decides", state.multilevel));
+  PetscCall(read_choice("-pc_gabp_single_precision", "Pass messages in float; unset, the matrix decides",
+                        state.single_precision));
+  PetscCall(PetscOptionsBoundedInt("-pc_gabp_rows_per_rank", "Coarse levels leave ranks with fewer rows idle",
+                                   nullptr, state.rows_per_rank, &state.rows_per_rank, nullptr, 1));
+  PetscCall(PetscOptionsReal("-pc_gabp_symmetry_tolerance", "The asymmetry that counts as rounding", nullptr,
+                             state.symmetry_tolerance, &state.symmetry_tolerance, nullptr));
+  PetscOptionsHeadEnd();
+  PetscFunctionReturn(PetscErrorCode{});
+}
+
+PetscErrorCode view(PC pc, PetscViewer viewer) {
+  return guarded([&] {
+    const State& state = state_of(pc);
+    if (!state.defect.empty()) print(viewer, fmt::format("failed: {}\n", state.defect));
+    if (!state.approximation) return;
+    print(viewer, state.negated ? "message passes on the negated matrix:\n" : "message passes on:\n");
+    print(viewer, state.approximation->describe());
+  });
+}
+
+PetscErrorCode reset(PC pc) {
+  state_of(pc).approximation.reset();
+  state_of(pc).defect.clear();
+  return {};
+}
+
+PetscErrorCode destroy(PC pc) {
+  delete static_cast<State*>(std::exchange(pc->data, nullptr));
+  return {};
+}
+
+}  // namespace
+
+PetscErrorCode create_pc(PC pc) {
+  return guarded([&] {
+    pc->data = new State;
+    pc->ops->setup = set_up;
+    pc->ops->apply = apply;
+    pc->ops->applytranspose = apply;
+    pc->ops->setfromoptions = set_from_options;
+    pc->ops->view = view;
+    pc->ops->reset = reset;
+    pc->ops->destroy = destroy;
+  });
+}
+
+}  // namespace gabp::petsc

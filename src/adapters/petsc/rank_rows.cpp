@@ -1,0 +1,139 @@
+#include "adapters/petsc/rank_rows.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace gabp::petsc {
+namespace {
+
+/// The arrays of a sequential AIJ matrix. A null matrix has no entries.
+class Block {
+ public:
+  explicit Block(Mat a) : a_(a) {
+    if (a == nullptr) return;
+    check(MatGetRowIJ(a, 0, PETSC_FALSE, PETSC_FALSE, &rows_, &start_, &column, &done_));
+    check(MatSeqAIJGetArrayRead(a, &value));
+  }
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  ~Block() {
+    if (a_ == nullptr) return;
+    static_cast<void>(MatSeqAIJRestoreArrayRead(a_, &value));
+    static_cast<void>(MatRestoreRowIJ(a_, 0, PETSC_FALSE, PETSC_FALSE, &rows_, &start_, &column, &done_));
+  }
+
+  [[nodiscard]] PetscInt start(Index row) const { return a_ != nullptr ? start_[row] : 0; }
+
+  const PetscInt* column = nullptr;
+  const double* value = nullptr;
+
+ private:
+  Mat a_;
+  PetscInt rows_ = 0;
+  const PetscInt* start_ = nullptr;
+  PetscBool done_ = PETSC_FALSE;
+};
+
+/// PETSc's own split of a rank's rows, into its columns and the ghosts.
+struct Blocks {
+  explicit Blocks(Mat a) : own(a) {
+    PetscBool parallel = PETSC_FALSE;
+    check(PetscObjectBaseTypeCompare(object(a), MATMPIAIJ, &parallel));
+    if (!parallel) return;
+    const PetscInt* rows = nullptr;
+    PetscInt count = 0;
+    check(MatMPIAIJGetSeqAIJ(a, &own, &ghost, &rows));
+    check(MatGetSize(ghost, nullptr, &count));
+    ghost_rows = {rows, static_cast<std::size_t>(count)};
+  }
+
+  Mat own;
+  Mat ghost = nullptr;
+  std::span<const PetscInt> ghost_rows;
+};
+
+void copy_rows(const Block& own, const Block& ghost, Index size, RankRows& rows) {
+  const std::int64_t most_entries = std::int64_t{own.start(size)} + ghost.start(size);
+  if (most_entries > std::numeric_limits<Index>::max())
+    throw InputError("a rank has 2^31 nonzeros or more; use more ranks");
+  OwnedCsr& to = rows.own;
+  to = {Vector<Index>(size + 1), Vector<Index>(most_entries), Vector<double>(most_entries),
+        Vector<double>(size)};
+  Index entries = to.start[0] = 0;
+  for (Index i = 0; i < size; ++i) {
+    double diagonal = 0;
+    for (PetscInt k = own.start(i), end = own.start(i + 1); k < end; ++k) {
+      to.column[entries] = static_cast<Index>(own.column[k]);
+      to.value[entries] = own.value[k];
+      diagonal = own.column[k] == i ? own.value[k] : diagonal;
+      entries += own.column[k] == i ? 0 : 1;
+    }
+    for (PetscInt k = ghost.start(i), end = ghost.start(i + 1); k < end; ++k, ++entries) {
+      to.column[entries] = rows.first_ghost() + static_cast<Index>(ghost.column[k]);
+      to.value[entries] = ghost.value[k];
+    }
+    if (ghost.start(i) < ghost.start(i + 1)) rows.boundary.push_back(i);
+    to.diagonal[i] = diagonal;
+    to.start[i + 1] = entries;
+  }
+}
+
+}  // namespace
+
+RankRows::RankRows(Mat a) : comm(comm_of(a)) {
+  PetscLayout layout = nullptr;
+  check(MatGetLayouts(a, &layout, nullptr));
+  first_row = layout->rstart;
+  total_rows = layout->N;
+  const Blocks blocks(a);
+  together(comm, [&] {
+    ghost_rows.assign(blocks.ghost_rows.begin(), blocks.ghost_rows.end());
+    copy_rows(Block(blocks.own), Block(blocks.ghost), static_cast<Index>(layout->n), *this);
+  });
+  halo = Halo(layout, ghost_rows);
+  std::array<std::uint64_t, 2> totals{static_cast<std::uint64_t>(own.view().nonzeros()), size() > 0 ? 1U : 0U};
+  reduce(comm, MPI_SUM, totals.data(), 2);
+  total_nonzeros = static_cast<std::int64_t>(totals[0]);
+  ranks = static_cast<int>(totals[1]);
+}
+
+Vector<double> RankRows::with_ghosts(const double* by_row) const {
+  Vector<double> by_column(first_ghost() + halo.size(), 0.0);
+  std::copy_n(by_row, size(), by_column.begin());
+  halo.fetch(by_row, by_column.data() + first_ghost());
+  return by_column;
+}
+
+Facts RankRows::facts() const {
+  Facts facts(own.view(), 1);
+  for (Index* count : {&facts.size, &facts.positive_diagonals, &facts.negative_diagonals, &facts.empty_rows,
+                       &facts.low_degree_rows, &facts.undominated_rows, &facts.balanced_rows,
+                       &facts.weakly_held_rows, &facts.overdrawn_rows}) {
+    *count = static_cast<Index>(reduced<PetscInt>(comm, MPI_SUM, *count));
+  }
+  facts.repulsive_share = reduced(comm, MPI_SUM, facts.repulsive_share);
+  facts.smallest_row = reduced(comm, MPI_MIN, facts.smallest_row);
+  facts.largest_row = reduced(comm, MPI_MAX, facts.largest_row);
+  return facts;
+}
+
+void RankRows::write_values(Mat a) const {
+  const Blocks blocks(a);
+  const Block own_block(blocks.own);
+  const Block ghost_block(blocks.ghost);
+  double* own_value = nullptr;
+  double* ghost_value = nullptr;
+  check(MatSeqAIJGetArray(blocks.own, &own_value));
+  if (blocks.ghost != nullptr) check(MatSeqAIJGetArray(blocks.ghost, &ghost_value));
+  const double* next = own.value.data();
+  for (Index i = 0; i < size(); ++i) {
+    for (PetscInt k = own_block.start(i); k < own_block.start(i + 1); ++k)
+      own_value[k] = own_block.column[k] == i ? own.diagonal[i] : *next++;
+    for (PetscInt k = ghost_block.start(i); k < ghost_block.start(i + 1); ++k) ghost_value[k] = *next++;
+  }
+  check(MatSeqAIJRestoreArray(blocks.own, &own_value));
+  if (blocks.ghost != nullptr) check(MatSeqAIJRestoreArray(blocks.ghost, &ghost_value));
+}
+
+}  // namespace gabp::petsc

@@ -1,0 +1,192 @@
+#include "adapters/petsc/smoother.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "methods/multilevel.hpp"
+
+namespace gabp::petsc {
+namespace {
+
+/// A's couplings between ranks are B. The pass works on A − B + Δ, where Δ is this share of each row's Σ|B_ij|.
+/// From a half on, that makes any convergent smoother of the blocks one of A (Baker, Falgout, Kolev and Yang 2011).
+const double boundary_share = getenv("TH") ? atof(getenv("TH")) : 0.5;
+
+/// Moves B out of the rows and adds Δ to them. Returns B and Δ for the boundary, with the ghosts from 0.
+OwnedCsr split_off_boundary(RankRows& rows) {
+  OwnedCsr between;
+  if (rows.boundary.empty()) return between;
+  OwnedCsr& a = rows.own;
+  const Index size = rows.size();
+  Index kept = a.start[rows.boundary.front()];
+  for (Index i = rows.boundary.front(), k = kept; i < size; ++i) {
+    const Index end = a.start[i + 1];
+    for (; k < end && a.column[k] < size; ++k, ++kept) {
+      a.column[kept] = a.column[k];
+      a.value[kept] = a.value[k];
+    }
+    a.start[i + 1] = kept;
+    if (k == end) continue;
+    double shift = 0;
+    for (; k < end; ++k) {
+      between.column.push_back(a.column[k] - rows.first_ghost());
+      between.value.push_back(a.value[k]);
+      shift += boundary_share * std::abs(a.value[k]);
+    }
+    between.start.push_back(static_cast<Index>(between.column.size()));
+    between.diagonal.push_back(shift);
+    a.diagonal[i] += shift;
+  }
+  return between;
+}
+
+template <class T>
+class PassSmoother final : public Smoother {
+ public:
+  PassSmoother(RankRows& rows, const PassSettings& settings)
+      : between_(split_off_boundary(rows)),
+        pass_(rows.own.view(), settings),
+        boundary_(std::move(rows.boundary)),
+        halo_(std::move(rows.halo)),
+        outbox_(rows.size()),
+        ghosts_(halo_.size()),
+        summary_(fmt::format("{:>11} variables {:>12} nonzeros  on {} ranks, in {}\n", rows.total_rows,
+                             rows.total_nonzeros, rows.ranks, sizeof(T) < sizeof(double) ? "float" : "double")) {}
+
+  void add(const double* b, double factor, double* x) override {
+    matrix().import_vector(b, factor, r_.data());
+    layout().run(kernels::SendForward<T>{{}, pass_.operands(), r_.data(), y_.data()});
+    if (coarse_) {
+      correct();
+      send_from_guess();
+    }
+    layout().run(kernels::SubstituteBack<T>{{}, pass_.operands(), y_.data(), z_.data()});
+    matrix().add_solution(z_.data(), factor, x, x);
+  }
+
+  void improve(const double* b, double* x) override {
+    matrix().import_vector(b, 1, r_.data());
+    matrix().import_vector(x, 1 / matrix().scale, z_.data());
+    send_from_guess();
+    layout().run(kernels::SubstituteBack<T>{{}, pass_.operands(), y_.data(), z_.data()});
+    std::fill_n(x, layout().size, 0.0);
+    matrix().add_solution(z_.data(), 1, x, x);
+  }
+
+  void correct_with(const Regions& regions, std::unique_ptr<CoarseSolver> coarse) override {
+    coarse_ = std::move(coarse);
+    by_region_.resize(regions.count() + 1);
+    region_at_.resize(layout().size);
+    std::ranges::transform(layout().order, region_at_.begin(), [&](Index i) { return regions.of[i]; });
+  }
+
+  [[nodiscard]] std::string describe() const override { return coarse_ ? summary_ + coarse_->describe() : summary_; }
+
+ private:
+  [[nodiscard]] const kernels::SlicedMatrix<T>& matrix() const { return pass_.matrix(); }
+  [[nodiscard]] const kernels::Layout& layout() const { return pass_.layout(); }
+
+  /// to += (Δ − B) z, which turns a residual of the pass's matrix into one of A. `meanwhile` may write `to`.
+  template <class Work>
+  void add_boundary_terms(T* to, const Work& meanwhile) {
+    const Index* position = layout().position.data();
+    const T* z = z_.data();
+    for (const Index i : boundary_) outbox_[i] = z[position[i]];
+    halo_.fetch(outbox_.data(), ghosts_.data(), meanwhile);
+    for (Index row = 0; const Index i : boundary_) {
+      double sum = between_.diagonal[row] * outbox_[i];
+      for (Index k = between_.start[row]; k < between_.start[row + 1]; ++k)
+        sum -= between_.value[k] * ghosts_[between_.column[k]];
+      to[position[i]] += static_cast<T>(matrix().scale * sum);
+      ++row;
+    }
+  }
+
+  void send_from_guess() {
+    add_boundary_terms(r_.data(), [] {});
+    layout().run(kernels::SendFromGuess<T>{{}, pass_.operands(), r_.data(), z_.data(), v_.data(), y_.data()});
+  }
+
+  /// Finishes the first pass into z, and adds the coarse solution for its residual.
+  void correct() {
+    T* v = v_.data();
+    T* z = z_.data();
+    layout().run(kernels::SubstituteAndKeep<T>{{}, pass_.operands(), y_.data(), z});
+    add_boundary_terms(v, [&] { layout().run(kernels::PassResidual<T>{{}, pass_.operands(), y_.data(), z, v}); });
+    const Index size = layout().size;
+    const Index* region = region_at_.data();
+    std::ranges::fill(by_region_, 0.0);
+    for (Index at = 0; at < size; ++at) by_region_[region[at]] += v[at];
+    coarse_->solve(by_region_.data());
+    by_region_.back() = 0;  // Stands for the variables in no region.
+    const double unit = 1 / matrix().scale;
+    for (Index at = 0; at < size; ++at) z[at] += static_cast<T>(unit * by_region_[region[at]]);
+  }
+
+  OwnedCsr between_;
+  MessagePass<T> pass_;
+  std::vector<Index> boundary_;
+  Halo halo_;
+  Vector<T> outbox_;  ///< By row. Only the boundary is filled.
+  Vector<T> ghosts_;
+  std::string summary_;
+  kernels::Array<T> r_ = layout().template vector<T>();
+  kernels::Array<T> y_ = layout().template vector<T>();
+  kernels::Array<T> z_ = layout().template vector<T>();
+  kernels::Array<T> v_ = layout().template vector<T>();
+  std::unique_ptr<CoarseSolver> coarse_;
+  Vector<Index> region_at_;
+  Vector<double> by_region_;
+};
+
+class SerialCycle final : public Approximation {
+ public:
+  SerialCycle(RankRows& rows, const PassSettings& settings)
+      : a_(std::move(rows.own)),
+        summary_(fmt::format("{:>11} variables {:>12} nonzeros  on one rank, which has any further levels\n",
+                             rows.total_rows, rows.total_nonzeros)) {
+    if (a_.diagonal.empty()) return;
+    route_ = multilevel_route(a_.view(), settings);
+    iteration_ = route_->iteration();
+  }
+
+  void add(const double* b, double factor, double* x) override {
+    if (!iteration_) return;
+    iteration_->start(b, factor, false);
+    iteration_->precondition();
+    iteration_->add_to(x, x);
+  }
+
+  [[nodiscard]] std::string describe() const override { return summary_; }
+
+ private:
+  OwnedCsr a_;
+  std::string summary_;
+  std::unique_ptr<Route> route_;
+  std::unique_ptr<Iteration> iteration_;
+};
+
+}  // namespace
+
+std::unique_ptr<Smoother> make_smoother(RankRows rows, const PassSettings& settings) {
+  std::unique_ptr<Smoother> smoother;
+  together(rows.comm, [&] {
+    if (settings.single_precision) {
+      smoother = std::make_unique<PassSmoother<float>>(rows, settings);
+    } else {
+      smoother = std::make_unique<PassSmoother<double>>(rows, settings);
+    }
+  });
+  return smoother;
+}
+
+std::unique_ptr<Approximation> make_serial_cycle(RankRows rows, const PassSettings& settings) {
+  std::unique_ptr<Approximation> cycle;
+  together(rows.comm, [&] { cycle = std::make_unique<SerialCycle>(rows, settings); });
+  return cycle;
+}
+
+}  // namespace gabp::petsc

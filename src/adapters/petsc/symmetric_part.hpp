@@ -1,0 +1,34 @@
+// The one place that checks a caller's matrix and makes it exactly symmetric, which the layouts rely on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "adapters/petsc/rank_rows.hpp"
+
+namespace gabp::petsc {
+
+class SymmetricPart {
+ public:
+  /// Collective. Fails on all ranks unless `a` is AIJ, and symmetric to `tolerance` but for the columns of
+  /// known values. The message names the option `prefix`symmetry_tolerance.
+  SymmetricPart(Mat a, double tolerance, const std::string& prefix);
+
+  void negate();
+
+  Owned<Mat> matrix;
+  bool is_callers = true;  ///< The matrix is `a` itself.
+  RankRows rows;
+  Facts facts;
+  /// If `a` was not symmetric, the rows that hold only their diagonal. Their columns are cleared here.
+  std::vector<Index> known;
+  /// Why no message can be sent, or empty. The same on all ranks; if set, the above are not symmetric.
+  std::string defect;
+
+ private:
+  Owned<Mat> without_known_values();
+  void require_near(Mat a, Mat transpose, double tolerance, const std::string& prefix) const;
+  void adopt(Owned<Mat> changed);
+};
+
+}  // namespace gabp::petsc
