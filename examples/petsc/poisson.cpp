@@ -1,4 +1,5 @@
-// An ordinary PETSc program, which knows nothing of gabp: the Poisson equation on a cube, cut into a box a rank.
+// An ordinary PETSc program, which knows nothing of gabp: the Poisson equation on a cube, cut into a box a
+// rank.
 //
 //   mpirun -n 4 petsc_poisson -da_refine 3 -dll_append libgabp_petsc.so -ksp_type cg -pc_type gabp
 #include <petscdmda.h>
@@ -25,7 +26,8 @@ PetscErrorCode assemble(DM grid, Mat a) {
           if (j + step >= 0 && j + step < box.my) points[count++] = {k, j + step, i};
           if (i + step >= 0 && i + step < box.mx) points[count++] = {k, j, i + step};
         }
-        PetscCall(MatSetValuesStencil(a, 1, points.data(), count, points.data(), values.data(), INSERT_VALUES));
+        PetscCall(
+            MatSetValuesStencil(a, 1, points.data(), count, points.data(), values.data(), INSERT_VALUES));
       }
     }
   }

@@ -1,4 +1,5 @@
-// Solves a system from a file under mpirun, with any of PETSc's solvers. It uses gabp only to read Matrix Market.
+// Solves a system from a file under mpirun, with any of PETSc's solvers. It uses gabp only to read Matrix
+// Market.
 #include <petscksp.h>
 
 #include <array>

@@ -182,8 +182,8 @@ class Matching {
 };
 
 /// Strong links make the best regions, but where each variable has many neighbours no single link is strong.
-Regions match(const Csr& a, Index first, Index size) {
-  for (double weakest = 1.0 / 8;; weakest /= 4) {
+Regions match(const Csr& a, Index first, Index size, double weakest) {
+  for (;; weakest /= 4) {
     Matching matching(a, first, size, weakest);
     matching.pair_variables();
     matching.pair_regions();
@@ -195,12 +195,13 @@ Regions match(const Csr& a, Index first, Index size) {
 
 }  // namespace
 
-Regions find_regions(const Csr& a, int threads) {
+Regions find_regions(const Csr& a, int threads, double weakest) {
   int parts = threads_for(a.nonzeros(), threads);
   if (parts > 1 && !blocks_are_separable(a, parts)) parts = 1;
   std::vector<Regions> pieces(parts);
-  for_each_range(a.size, parts,
-                 [&](int part, Index begin, Index end) { pieces[part] = match(a, begin, end - begin); });
+  for_each_range(a.size, parts, [&](int part, Index begin, Index end) {
+    pieces[part] = match(a, begin, end - begin, weakest);
+  });
   Regions regions = std::move(pieces[0]);
   for (int part = 1; part < parts; ++part) {
     const Index offset = regions.start.back();

@@ -40,8 +40,9 @@ class MemberPrefetcher {
 };
 
 /// Regions of up to eight variables, for a matrix with a positive diagonal. On one thread it may have columns
-/// beyond its rows, which count as couplings but join no region.
-Regions find_regions(const Csr& a, int threads);
+/// beyond its rows, which count as couplings but join no region. Links under `weakest` join regions only if
+/// too few are stronger.
+Regions find_regions(const Csr& a, int threads, double weakest = 1.0 / 8);
 
 /// Pᵀ A P, where P is 1 on each region. The order of its entries depends on the pattern alone.
 OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads);

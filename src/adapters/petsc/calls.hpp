@@ -73,7 +73,8 @@ void together(MPI_Comm comm, const Work& work) {
     cause = error.what();
   }
   if (reduced<PetscInt>(comm, MPI_MAX, cause.empty() ? 0 : 1) == 0) return;
-  fail(PETSC_COMM_SELF, PETSC_ERR_LIB, "gabp's set-up failed" + (cause.empty() ? " on another rank" : ": " + cause));
+  fail(PETSC_COMM_SELF, PETSC_ERR_LIB,
+       "gabp's set-up failed" + (cause.empty() ? " on another rank" : ": " + cause));
 }
 
 template <class Handle>

@@ -7,6 +7,10 @@
 namespace gabp::petsc {
 namespace {
 
+/// Stricter than the core's. A region whose natural partner is on another rank does better alone than with a
+/// poor one: on a 3D grid, two such halves would make a flat tile, at a strength of 1/6.
+constexpr double weakest_link = 0.18;
+
 /// How many ranks should share `count` regions, or 0 if they are not worth a level.
 PetscInt ranks_for(PetscInt count, const RankRows& fine, RowsPerRank limits) {
   if (count == 0) return 0;
@@ -59,7 +63,7 @@ void soften(const RankRows& fine, Couplings couplings, CoarseLevel& coarse) {
 
 std::optional<CoarseLevel> coarsen(Mat a, const RankRows& fine, Couplings couplings, RowsPerRank limits) {
   Regions regions;
-  together(fine.comm, [&] { regions = find_regions(fine.own.view(), 1); });
+  together(fine.comm, [&] { regions = find_regions(fine.own.view(), 1, weakest_link); });
   Owned<Vec> by_region;
   check(VecCreateMPIWithArray(fine.comm, 1, regions.count(), PETSC_DETERMINE, nullptr, by_region.out()));
   PetscLayout numbering = nullptr;
@@ -78,10 +82,11 @@ std::optional<CoarseLevel> coarsen(Mat a, const RankRows& fine, Couplings coupli
   std::iota(own_regions.begin(), own_regions.end(), numbering->rstart);
   RankRows rows(sum);
 
-  // Two visits must still cost less than the level above. Softened links may overshoot nearly twofold, which a
-  // second cycle takes back, so only such a level gets them.
+  // Two visits must still cost less than the level above. Softened links may overshoot nearly twofold, which
+  // a second cycle takes back, so only such a level gets them.
   const int steps = rows.total_nonzeros * 12 < fine.total_nonzeros * 5 ? 2 : 1;
-  CoarseLevel coarse{std::move(regions), Halo(layout, own_regions), std::move(p), std::move(sum), std::move(rows), steps};
+  CoarseLevel coarse{std::move(regions), Halo(layout, own_regions), std::move(p),
+                     std::move(sum),     std::move(rows),           steps};
   if (steps > 1) soften(fine, couplings, coarse);
   return coarse;
 }

@@ -8,9 +8,9 @@
 
 namespace gabp::petsc {
 
-/// The CPU back end, with sweeps that span the ranks, so that the core's synchronous iteration runs unchanged.
-/// A sweep sends what it gathers, does the rows that need no ghost while that travels, then does the others,
-/// and adds up its sums over all ranks.
+/// The CPU back end, with sweeps that span the ranks, so that the core's synchronous iteration runs
+/// unchanged. A sweep sends what it gathers, does the rows that need no ghost while that travels, then does
+/// the others, and adds up its sums over all ranks.
 class HaloBackend final : public kernels::Backend {
  public:
   /// Borrows the rows' halo and boundary.

@@ -29,7 +29,10 @@ std::pair<PetscObjectId, PetscObjectState> version_of(Mat a) {
 /// The core's synchronous iteration on one matrix.
 struct Messages {
   Messages(Mat a, const KspOptions& chosen)
-      : options(chosen), part(a, options.symmetry_tolerance, "ksp_gabp_"), version(version_of(a)), backend(part.rows) {
+      : options(chosen),
+        part(a, options.symmetry_tolerance, "ksp_gabp_"),
+        version(version_of(a)),
+        backend(part.rows) {
     if (!part.defect.empty()) return;
     together(part.rows.comm, [&] {
       swept = std::make_unique<SweptMatrix>(part.rows.own.view(), part.facts, kernels::Ordering::none,

@@ -68,6 +68,10 @@ class CoarseLevels final : public CoarseSolver {
       const PetscInt number = count - 1 - depth;
       const CoarseLevel& next = levels[depth + 1];
       check(PCMGSetInterpolation(multigrid, number, next.interpolation));
+      // PCMG would tell the direction from the sizes, which fails where a level only moves to fewer ranks.
+      Owned<Mat> restriction;
+      check(MatCreateTranspose(next.interpolation, restriction.out()));
+      check(PCMGSetRestriction(multigrid, number, restriction));
       check(PCMGSetCycleTypeOnLevel(multigrid, number, next.steps > 1 ? PC_MG_CYCLE_W : PC_MG_CYCLE_V));
       auto smoother = make_smoother(std::move(levels[depth].rows), settings);
       PC shell = shell_on(multigrid, number, levels[depth].matrix, 1);
@@ -131,7 +135,8 @@ std::unique_ptr<Approximation> make_levels(Mat a, RankRows rows, PassSettings se
   }
   settings.message_weight = smoothing_message_weight;
   auto finest = make_smoother(std::move(rows), settings);
-  if (!levels.empty()) finest->correct_with(levels[0].regions, std::make_unique<CoarseLevels>(levels, settings));
+  if (!levels.empty())
+    finest->correct_with(levels[0].regions, std::make_unique<CoarseLevels>(levels, settings));
   return finest;
 }
 

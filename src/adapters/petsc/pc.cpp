@@ -81,7 +81,8 @@ PetscErrorCode set_from_options(PC pc, Items PetscOptionsObject) {  // NOLINT(re
   };
   PetscFunctionBegin;
   PetscOptionsHeadBegin(PetscOptionsObject, "Gaussian belief propagation");
-  PetscCall(read_choice("-pc_gabp_multilevel", "Use coarse levels; unset, the matrix decides", state.multilevel));
+  PetscCall(
+      read_choice("-pc_gabp_multilevel", "Use coarse levels; unset, the matrix decides", state.multilevel));
   PetscCall(read_choice("-pc_gabp_single_precision", "Pass messages in float; unset, the matrix decides",
                         state.single_precision));
   PetscCall(PetscOptionsBoundedInt("-pc_gabp_rows_per_rank", "Coarse levels leave ranks with fewer rows idle",

@@ -92,7 +92,8 @@ RankRows::RankRows(Mat a) : comm(comm_of(a)) {
     copy_rows(Block(blocks.own), Block(blocks.ghost), static_cast<Index>(layout->n), *this);
   });
   halo = Halo(layout, ghost_rows);
-  std::array<std::uint64_t, 2> totals{static_cast<std::uint64_t>(own.view().nonzeros()), size() > 0 ? 1U : 0U};
+  std::array<std::uint64_t, 2> totals{static_cast<std::uint64_t>(own.view().nonzeros()),
+                                      size() > 0 ? 1U : 0U};
   reduce(comm, MPI_SUM, totals.data(), 2);
   total_nonzeros = static_cast<std::int64_t>(totals[0]);
   ranks = static_cast<int>(totals[1]);

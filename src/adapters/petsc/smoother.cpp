@@ -4,16 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "methods/multilevel.hpp"
 
 namespace gabp::petsc {
 namespace {
 
-/// A's couplings between ranks are B. The pass works on A − B + Δ, where Δ is this share of each row's Σ|B_ij|.
-/// From a half on, that makes any convergent smoother of the blocks one of A (Baker, Falgout, Kolev and Yang 2011).
-const double boundary_share = getenv("TH") ? atof(getenv("TH")) : 0.5;
+/// A's couplings between ranks are B. The pass works on A − B + Δ, where Δ is this share of each row's
+/// Σ|B_ij|. From a half on, that makes any convergent smoother of the blocks one of A: 2Δ − B is
+/// semidefinite.
+constexpr double boundary_share = 0.5;
 
 /// Moves B out of the rows and adds Δ to them. Returns B and Δ for the boundary, with the ghosts from 0.
 OwnedCsr split_off_boundary(RankRows& rows) {
@@ -54,7 +54,8 @@ class PassSmoother final : public Smoother {
         outbox_(rows.size()),
         ghosts_(halo_.size()),
         summary_(fmt::format("{:>11} variables {:>12} nonzeros  on {} ranks, in {}\n", rows.total_rows,
-                             rows.total_nonzeros, rows.ranks, sizeof(T) < sizeof(double) ? "float" : "double")) {}
+                             rows.total_nonzeros, rows.ranks,
+                             sizeof(T) < sizeof(double) ? "float" : "double")) {}
 
   void add(const double* b, double factor, double* x) override {
     matrix().import_vector(b, factor, r_.data());
@@ -83,7 +84,9 @@ class PassSmoother final : public Smoother {
     std::ranges::transform(layout().order, region_at_.begin(), [&](Index i) { return regions.of[i]; });
   }
 
-  [[nodiscard]] std::string describe() const override { return coarse_ ? summary_ + coarse_->describe() : summary_; }
+  [[nodiscard]] std::string describe() const override {
+    return coarse_ ? summary_ + coarse_->describe() : summary_;
+  }
 
  private:
   [[nodiscard]] const kernels::SlicedMatrix<T>& matrix() const { return pass_.matrix(); }
@@ -115,7 +118,9 @@ class PassSmoother final : public Smoother {
     T* v = v_.data();
     T* z = z_.data();
     layout().run(kernels::SubstituteAndKeep<T>{{}, pass_.operands(), y_.data(), z});
-    add_boundary_terms(v, [&] { layout().run(kernels::PassResidual<T>{{}, pass_.operands(), y_.data(), z, v}); });
+    add_boundary_terms(v, [&] {
+      layout().run(kernels::PassResidual<T>{{}, pass_.operands(), y_.data(), z, v});
+    });
     const Index size = layout().size;
     const Index* region = region_at_.data();
     std::ranges::fill(by_region_, 0.0);

@@ -121,9 +121,10 @@ void SymmetricPart::require_near(Mat a, Mat transpose, double tolerance, const s
   check(VecMax(by_row, &row, &worst));
   if (worst <= tolerance) return;
   fail(rows.comm, PETSC_ERR_ARG_WRONG,
-       fmt::format("gabp needs a symmetric matrix, but row {0} and column {0} differ by {1:.2g} of their size. "
-                   "If that is only noise, raise -{2}symmetry_tolerance",
-                   row, worst, prefix));
+       fmt::format(
+           "gabp needs a symmetric matrix, but row {0} and column {0} differ by {1:.2g} of their size. "
+           "If that is only noise, raise -{2}symmetry_tolerance",
+           row, worst, prefix));
 }
 
 void SymmetricPart::adopt(Owned<Mat> changed) {
