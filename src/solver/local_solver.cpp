@@ -130,11 +130,18 @@ class LocalSolver::State {
             static_cast<Index>(touched.size())};
   }
 
-  Result solve_to(double share) {
+  /// `earlier` is a failed try, whose work counts.
+  Result solve_to(double share, const Result& earlier = {}) {
     Options& own = solver_.options() = options;
     own.default_tolerance *= share;
     if (own.tolerance) *own.tolerance *= share;
-    return x_is_a_guess_ ? solver_.solve_from(system.b, system.x) : solver_.solve(system.b, system.x);
+    if (own.max_iterations) *own.max_iterations -= std::min(*own.max_iterations, earlier.iterations);
+    if (own.time_limit && earlier.solve_seconds < *own.time_limit) *own.time_limit -= earlier.solve_seconds;
+    Result result =
+        x_is_a_guess_ ? solver_.solve_from(system.b, system.x) : solver_.solve(system.b, system.x);
+    result.iterations += earlier.iterations;
+    result.setup_seconds += earlier.setup_seconds;
+    return result;
   }
 
   /// Aims at `share` of the tolerance, and judges by the tolerance itself. The old x or the lower aim may be
@@ -148,7 +155,7 @@ class LocalSolver::State {
     }
     if (result.success || was_cut_short(result.status) || (!x_is_a_guess_ && share == 1)) return result;
     x_is_a_guess_ = false;
-    return solve_to(1);
+    return solve_to(1, result);
   }
 
   Update solve_fully() {
