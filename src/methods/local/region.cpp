@@ -15,6 +15,8 @@ constexpr double sending_share = 0.03;
 constexpr double greatest_relaxation = 0.5;
 /// The work is judged in stages, each of which lowers the greatest urgency by this factor.
 constexpr double stage_reduction = 4;
+/// A stage this small says nothing about growth.
+constexpr double least_stage_work = 4000;
 /// Below this share of the first residual, messages carry only rounding.
 constexpr double deepest_reduction = 64 * std::numeric_limits<double>::epsilon();
 /// A row that joins costs this many entries' visits: its data come from far memory, and it is measured after.
@@ -55,6 +57,7 @@ void Region::read_new_rows(bool are_seeds) {
     const EditableGraph::Row row = a_->row(variable);
     __builtin_prefetch(row.columns.data());
     __builtin_prefetch(row.values);
+    ledger_->will_measure(variable);
     Member& member = members_[rows_read_];
     member.weight = std::max(per_allowance_.plain, per_allowance_.scaled * measured.inverse_row_max);
     const double most = are_seeds ? std::numeric_limits<double>::infinity() : 0.9 / member.weight;
@@ -166,9 +169,11 @@ bool Region::spread(std::span<const Index> seeds, Norms allowance, double budget
   for (int sweeps = 0; greatest > goal; ++sweeps) {
     const double threshold = std::max(goal, sending_share * greatest);
     if (greatest <= stage_end) {
-      // While the threshold falls the region grows, so each stage to come costs at least as much as this one.
+      // While the threshold falls the region grows, so the stages to come are taken to cost 1, 2, 3, ...
+      // times this one.
       const double stages = 1 + std::log(threshold / goal) / std::log(stage_reduction);
-      work_limit = work() + (budget - work()) / stages;
+      const double allowed = (budget - work()) / (stages * (stages + 1) / 2);
+      work_limit = std::min(budget, work() + std::max(allowed, least_stage_work));
       stage_end = greatest / stage_reduction;
     }
     if (!sweep(sweeps % 2 == 1, threshold, work_limit)) return false;

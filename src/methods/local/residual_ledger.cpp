@@ -51,7 +51,7 @@ ResidualLedger::ResidualLedger(const ChangingSystem& system) : system_(&system),
   } while (count > 1);
 }
 
-inline void ResidualLedger::measure_row(Index i) {
+[[gnu::always_inline]] inline void ResidualLedger::measure_row(Index i) {
   const EditableGraph& a = system_->a;
   const double* x = system_->x.data();
   double residual = system_->b[i];

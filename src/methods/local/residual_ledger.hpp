@@ -28,6 +28,10 @@ class ResidualLedger {
   void measure_all(int threads);
   /// `rows` must name every row whose entries, b or unknowns have changed since it was last measured.
   void measure(std::span<const Index> rows);
+  void will_measure(Index i) const {
+    __builtin_prefetch(&system_->b[i]);
+    __builtin_prefetch(&system_->x[i]);
+  }
 
   [[nodiscard]] const Row& row(Index i) const { return rows_[i]; }
   [[nodiscard]] Norms b_norms() const { return {root()[0], root()[1]}; }
