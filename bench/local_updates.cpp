@@ -79,10 +79,11 @@ void benchmark(const std::string& family, const Settings& settings) {
     touched.push_back(100.0 * update.touched / a.size());
     worst = std::max(worst, update.residual);
     if (step < settings.compared || step + 1 == settings.updates) {
-      worst = std::max(worst, study::relative_residual(local.matrix(), local.b(), local.x()));
+      const Matrix now = local.matrix();
+      worst = std::max(worst, study::relative_residual(now, local.b(), local.x()));
       if (step < settings.compared) {
         full_times.push_back(milliseconds([&] {
-          if (settings.edges) full.update(local.matrix());
+          if (settings.edges) full.update(now);
           update.success = full.solve_from(local.b(), x).success && update.success;
         }));
       }

@@ -83,14 +83,13 @@ Matrix EditableGraph::matrix() const {
   require_indexable(entries + size(), "entries");
   OwnedCsr rows{Vector<Index>(size() + 1), Vector<Index>(entries), Vector<double>(entries), diagonal_};
   rows.start[0] = 0;
-  for (Index i = 0; i < size(); ++i) {
-    const Row from = row(i);
-    Index next = rows.start[i];
-    for (std::size_t k = 0; k < from.columns.size(); ++k, ++next) {
-      rows.column[next] = from.columns[k];
-      rows.value[next] = from.values[k];
-    }
-    rows.start[i + 1] = next;
+  for (Index i = 0; i < size(); ++i)
+    rows.start[i + 1] = rows.start[i] + static_cast<Index>(row(i).columns.size());
+  for (Index i = 0, end = 0; i < size(); i = end) {  // An edited row, or a run of the others.
+    for (end = i + 1; edited_at_[i] < 0 && end < size() && edited_at_[end] < 0;) ++end;
+    const Index count = rows.start[end] - rows.start[i];
+    std::copy_n(row(i).columns.data(), count, rows.column.data() + rows.start[i]);
+    std::copy_n(row(i).values, count, rows.value.data() + rows.start[i]);
   }
   return matrix_of(std::move(rows), {known_by_row_.begin(), known_by_row_.end()}, is_complex());
 }

@@ -102,7 +102,9 @@ class LocalSolver::State {
     double work = 0;
     for (int round = 0; round < rounds; ++round, share /= 4) {
       const Norms b = ledger_.b_norms();
-      const bool settled = region_.spread(touched, {share * b.plain, share * b.scaled}, budget - work);
+      const Norms allowance{share * b.plain, share * b.scaled};
+      const bool settled = region_.spread(touched, allowance, budget - work) ||
+                           region_.spread_otherwise(touched, allowance, budget - work);
       work += region_.work();
       touched.assign(region_.variables().begin(), region_.variables().end());
       if (settled) {
@@ -121,7 +123,7 @@ class LocalSolver::State {
     const Norms residual = ledger_.relative_residual();
     return {{.success = true,
              .status = Status::converged,
-             .method = Method::gabp_residual,
+             .method = region_.method(),
              .reason = "the changes stayed local",
              .iterations = static_cast<std::int64_t>(std::ceil(work / nonzeros())),
              .residual = residual.plain,

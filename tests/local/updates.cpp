@@ -186,6 +186,23 @@ TEST_CASE("a change that spreads is solved in full, and local updates resume aft
   CHECK(local);
 }
 
+TEST_CASE("a change stays local where it fades and GaBP diverges") {
+  constexpr Index n = 30'000;
+  std::vector<Entry> lower;  // A smoothing spline: I plus the squared second difference.
+  for (Index i = 0; i < n; ++i) {
+    lower.push_back({i, i, 7});
+    if (i > 0) lower.push_back({i, i - 1, -4});
+    if (i > 1) lower.push_back({i, i - 2, 1});
+  }
+  Twin twin(Matrix::from_entries(n, lower, Triangle::lower), Dice(12).vector(n));
+  for (const Index i : {100, 20'000}) {
+    twin.apply(Kind::add_b, i, 0, 1);
+    const Update update = twin.verified();
+    CHECK(update.local);
+    CHECK(update.method == Method::sor);
+  }
+}
+
 TEST_CASE("each solve reads the options") {
   Dice dice(7);
   Twin twin(screened_grid(4900), dice.vector(4900), {.tolerance = 1e-4});

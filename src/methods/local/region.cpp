@@ -87,8 +87,9 @@ void Region::add_edges(Index member) {
     edges_[first + k] = {{}, receiver, reverse};
     absolute += std::abs(row.values[k]);
   }
-  const double ratio = std::min(1.0, absolute / std::abs(a_->diagonal(variable)));
-  members_[member].pull = ratio * ratio;
+  const double ratio = absolute / std::abs(a_->diagonal(variable));
+  members_[member].pull = std::min(1.0, ratio * ratio);
+  is_dominant_ = is_dominant_ && ratio < 1.01;
   ++senders_;
 }
 
@@ -108,14 +109,20 @@ inline bool Region::send_from(Index member, double relaxation) {
   for (Index k = 0; k < degree; ++k) belief = belief + all[own[k].reverse].sent;
   sender.mean = belief.mean();
   sender.unsent = -overshoot;
-  for (Index k = 0; k < degree; ++k) {
-    const Gaussian back = all[own[k].reverse].sent;
-    const double gain = couplings[k] / (back.precision - belief.precision);
-    const Gaussian now{gain * couplings[k], gain * (belief.information - back.information)};
+  const auto deliver = [&](Index k, Gaussian now) {
     const Gaussian before = std::exchange(own[k].sent, now);
     Member& receiver = members[own[k].receiver];
     receiver.unsent +=
         (now.information - before.information) - (now.precision - before.precision) * receiver.mean;
+  };
+  if (sends_means_) {
+    for (Index k = 0; k < degree; ++k) deliver(k, {0, -couplings[k] * sender.mean});
+  } else {
+    for (Index k = 0; k < degree; ++k) {
+      const Gaussian back = all[own[k].reverse].sent;
+      const double gain = couplings[k] / (back.precision - belief.precision);
+      deliver(k, {gain * couplings[k], gain * (belief.information - back.information)});
+    }
   }
   work_ += 1 + degree;
   return std::isfinite(sender.mean);
@@ -152,6 +159,7 @@ void Region::restart(std::span<const Index> seeds) {
   make_room(seeds.size(), 1);
   work_ = size_ = rows_read_ = senders_ = links_ = 0;
   edges_used_ = 1;
+  is_dominant_ = true;
   for (const Index seed : seeds) place_of(seed);
   read_new_rows(true);
   for (const Index seed : seeds) {
@@ -180,6 +188,14 @@ bool Region::spread(std::span<const Index> seeds, Norms allowance, double budget
     greatest = greatest_urgency();
   }
   return std::isfinite(greatest);
+}
+
+bool Region::spread_otherwise(std::span<const Index> seeds, Norms allowance, double budget) {
+  if (is_dominant_ && !sends_means_) return false;
+  sends_means_ = !sends_means_;
+  const bool settled = spread(seeds, allowance, budget - work());
+  sends_means_ = sends_means_ && settled;
+  return settled;
 }
 
 void Region::add_to(std::span<double> x) const {

@@ -4,6 +4,9 @@
 // on, h_i − P_i e_i, is about its residual, and it sends when that is over its allowance. The region is swept
 // in the order in which it grew, and only variables near the worst one send: the order of a heap would save
 // no messages. Where there are short loops the messages are over-relaxed, which halves their number.
+//
+// GaBP may diverge where rows are not dominant. Variables can then send their means alone, with no precision:
+// that is SOR, which converges on every definite matrix.
 #pragma once
 
 #include <cmath>
@@ -12,6 +15,7 @@
 #include <vector>
 
 #include "gabp/factor_graph.hpp"
+#include "gabp/options.hpp"
 #include "methods/local/residual_ledger.hpp"
 
 namespace gabp {
@@ -24,11 +28,15 @@ class Region {
   /// Passes messages from `seeds` until no row holds more than `allowance`, plain and scaled. Returns false
   /// at a zero pivot, or as soon as the work is on course to pass `budget`.
   bool spread(std::span<const Index> seeds, Norms allowance, double budget);
+  /// The same by the other kind of message, which stays in use if it succeeds. Returns false at once if the
+  /// rows of the failed spread() were dominant, since it would do no better.
+  bool spread_otherwise(std::span<const Index> seeds, Norms allowance, double budget);
   /// x += e.
   void add_to(std::span<double> x) const;
 
   /// The seeds, and those that received a message.
   [[nodiscard]] std::span<const Index> variables() const { return std::span(variables_).first(size_); }
+  [[nodiscard]] Method method() const { return sends_means_ ? Method::sor : Method::gabp_residual; }
   /// Of the latest spread(), in matrix entries visited.
   [[nodiscard]] double work() const { return static_cast<double>(work_); }
 
@@ -70,7 +78,9 @@ class Region {
   Vector<Edge> edges_;
   Index edges_used_ = 0;
   Index senders_ = 0;
-  Index links_ = 0;  ///< Edges between two senders.
+  Index links_ = 0;          ///< Edges between two senders.
+  bool is_dominant_ = true;  ///< In the senders' rows.
+  bool sends_means_ = false;
   Norms per_allowance_;
   std::int64_t work_ = 0;
 };
