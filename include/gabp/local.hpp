@@ -4,6 +4,7 @@
 #include <complex>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "gabp/change.hpp"
 #include "gabp/matrix.hpp"
@@ -55,6 +56,9 @@ class LocalSolver {
   /// The options that each solve reads may be changed between solves. The method, the callback, the time
   /// limit and the history concern the full solves.
   [[nodiscard]] Options& options();
+
+  /// Solver::summary() of the full solves.
+  [[nodiscard]] std::string summary() const;
 
  private:
   class State;

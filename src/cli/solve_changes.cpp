@@ -53,6 +53,7 @@ void solve_with_changes(const SolveArguments& arguments, Problem& problem, Colum
     report.seconds += update.setup_seconds + update.solve_seconds;
   }
   report.columns.emplace_back(report.steps.back().update).setup_seconds = setup_seconds;
+  if (arguments.verbose) report.details = solver.summary();
 
   problem.a = solver.matrix();
   problem.true_x.clear();

@@ -71,6 +71,8 @@ class LocalSolver::State {
     return update;
   }
 
+  [[nodiscard]] std::string summary() const { return solver_.summary(); }
+
   ChangingSystem system;
   Options options;
   std::vector<Index> touched;
@@ -197,5 +199,6 @@ std::span<const double> LocalSolver::b() const { return state_->system.b; }
 std::span<const Index> LocalSolver::touched() const { return state_->touched; }
 Matrix LocalSolver::matrix() const { return state_->system.a.matrix(); }
 Options& LocalSolver::options() { return state_->options; }
+std::string LocalSolver::summary() const { return state_->summary(); }
 
 }  // namespace gabp

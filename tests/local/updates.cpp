@@ -43,7 +43,7 @@ struct Twin {
   }
 
   Update verified() {
-    const Update update = solver.solve();
+    Update update = solver.solve();
     REQUIRE(update.success);
     const double truth = residual();
     REQUIRE(truth <= *solver.options().tolerance);
