@@ -63,6 +63,11 @@ target_include_directories(gabp-bench-kernels PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(gabp-bench gabp-bench-adapters gabp-bench-repeated gabp-bench-updates gabp-bench-kernels
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+gabp_bench_target(executable gabp-bench-marginals SOURCES marginals.cpp OPTIONS ${untimed}
+                  LIBRARIES gabp::io CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations ${CMAKE_DL_LIBS})
+target_include_directories(gabp-bench-marginals PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(gabp-bench-marginals PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io)
 
 if(GABP_HAS_CUDA)

@@ -2,8 +2,15 @@ target_sources(gabp PRIVATE
   baselines.cpp
   check.cpp
   forecast.cpp
+  marginals/bethe.cpp
   marginals/exact.cpp
   marginals/model.cpp
+  marginals/neighbourhoods.cpp
+  marginals/probes.cpp
+  marginals/quadrature.cpp
+  marginals/samplers.cpp
+  marginals/sampling.cpp
+  marginals/sampling_plan.cpp
   marginals/selected_inverse.cpp
   marginals/triangular.cpp
   message_operator.cpp

@@ -13,6 +13,9 @@ class PrecisionFixedPoint {
   PrecisionFixedPoint(const Csr& a, double work);
 
   [[nodiscard]] PrecisionOutcome outcome() const { return outcome_; }
+  /// P_i, and P_ji at entry k = (i, j).
+  [[nodiscard]] double belief(Index i) const { return total_[i]; }
+  [[nodiscard]] double incoming(Index k) const { return in_[k]; }
   /// g_ji at entry k = (i, j).
   [[nodiscard]] double gain(Index k) const { return coupling_[k] != 0 ? in_[k] / coupling_[k] : 0; }
 

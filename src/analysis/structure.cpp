@@ -8,12 +8,11 @@
 
 namespace gabp {
 
-Structure structure_of(const Matrix& matrix) {
-  const Csr a = csr_of(matrix);
+Structure structure_of(const Csr& a) {
   const Traversal graph(a);
   Structure result{.size = a.size,
-                   .nonzeros = matrix.nonzeros(),
-                   .symmetric = matrix.known_value_entries().empty(),
+                   .nonzeros = a.nonzeros(),
+                   .symmetric = true,
                    .components = graph.components(),
                    .forest = graph.is_forest()};
   std::vector<bool> strict(a.size);
@@ -46,6 +45,13 @@ Structure structure_of(const Matrix& matrix) {
   } else if (std::find(strict.begin(), strict.end(), false) != strict.end()) {
     result.dominance = irreducible ? Dominance::irreducible : Dominance::weak;
   }
+  return result;
+}
+
+Structure structure_of(const Matrix& matrix) {
+  Structure result = structure_of(csr_of(matrix));
+  result.nonzeros = matrix.nonzeros();
+  result.symmetric = matrix.known_value_entries().empty();
   return result;
 }
 

@@ -3,15 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <new>
 #include <utility>
 
+#include "analysis/marginals/bethe.hpp"
 #include "analysis/marginals/exact.hpp"
+#include "analysis/marginals/sampling.hpp"
+#include "gabp/solver.hpp"
 #include "methods/junction_tree.hpp"
 #include "methods/refinement.hpp"
 #include "solver/costs.hpp"
+#include "solver/exact_option.hpp"
 #include "solver/problem.hpp"
-#include "sparse/parallel.hpp"
 
 namespace gabp {
 namespace {
@@ -43,6 +48,12 @@ std::vector<VariablePair> real_pairs(const Matrix& a, std::span<const VariablePa
   return result;
 }
 
+CliqueFactor checked(CliqueFactor factor) {
+  if (!factor.storage)
+    throw not_definite("elimination met a precision that is not positive, so it is indefinite or singular");
+  return factor;
+}
+
 /// One call: the choice of a route, its findings and the means.
 class Inference {
  public:
@@ -52,7 +63,8 @@ class Inference {
         pairs_(real_pairs(a, options.pairs)),
         result_(result),
         problem_(a, {.method = Method::cg, .threads = options.threads}, nullptr),
-        model_(a, problem_.facts(), options.sum_to_zero) {}
+        model_(a, problem_.facts(), options.sum_to_zero),
+        exact_(model_.grounded()) {}
 
   void run() {
     result_.status = Status::converged;
@@ -64,34 +76,113 @@ class Inference {
  private:
   Findings find() {
     const MarginalMethod asked = options_.method;
-    if (asked != MarginalMethod::junction_tree) {
+    const bool has_variables = model_.given().size > 0;
+    if (asked == MarginalMethod::sampling && has_variables) return by_sampling();
+    if (asked == MarginalMethod::gabp && has_variables) return by_plain_gabp();
+    if (asked != MarginalMethod::junction_tree || !has_variables) {
       if (auto factor = forest_factor(model_.grounded(), pairs_)) {
         result_.method = MarginalMethod::two_pass;
-        return from_factor(std::move(*factor), options_.threads);
+        return from_factor(checked(std::move(*factor)), options_.threads);
       }
     }
     if (asked == MarginalMethod::two_pass)
-      throw Refusal{Status::not_a_forest, "two-pass needs a graph with no cycle; use the method exact"};
+      throw Refusal{
+          Status::not_a_forest,
+          "two-pass needs a graph with no cycle, and pairs that are its edges; use the method exact"};
+    if (asked == MarginalMethod::automatic && pairs_.empty()) return by_cheapest();
     return by_junction_tree();
+  }
+
+  Findings by_cheapest() {
+    if (exact_.beats(least_sampling_work(model_.given()))) return by_junction_tree();
+    try {
+      return by_sampling();
+    } catch (const Refusal& refusal) {
+      if (refusal.is_final() || !exact_.beats(HUGE_VAL)) throw;
+    }
+    solver_.reset();
+    return by_junction_tree();
+  }
+
+  Findings by_sampling() {
+    result_.method = MarginalMethod::sampling;
+    Findings found = sampled_findings(model_, sampling_settings());
+    find_means_by_solver();
+    return found;
+  }
+
+  Findings by_plain_gabp() {
+    result_.method = MarginalMethod::gabp;
+    const Csr a = model_.given();
+    try {
+      require_definite(a, sampling_settings());
+    } catch (const Refusal& refusal) {
+      if (refusal.is_final() || !exact_.beats(HUGE_VAL)) throw;
+      rounding_error(a, checked(exact_.tree().cliques(a, options_.threads)));
+    }
+    Findings found = bethe_findings(a);
+    find_means_by_solver();
+    return found;
+  }
+
+  SamplingSettings sampling_settings() {
+    const auto announce = [this](double work) {
+      if (is_cancelled()) throw Refusal{Status::stopped, std::string(describe(Status::stopped))};
+      if (options_.method != MarginalMethod::sampling && exact_.beats(work))
+        throw Refusal{Status::stalled, "a factorisation is cheaper"};
+    };
+    return {options_.accuracy, options_.seed, options_.threads,
+            std::bind_front(&Inference::solve_grounded, this), announce};
+  }
+
+  [[nodiscard]] bool is_cancelled() const { return options_.cancelled && options_.cancelled(); }
+
+  void set_solver_up(Matrix a) {
+    const Stopwatch clock;
+    solver_.emplace(std::move(a), Options{.threads = options_.threads,
+                                          .callback = [this](const Progress&) { return !is_cancelled(); }});
+    result_.setup_seconds += clock.seconds();
+  }
+
+  double solve_grounded(std::span<const double> b, std::span<double> x, double tolerance) {
+    if (!solver_) set_solver_up(model_.grounded_matrix());
+    solver_->options().default_tolerance = tolerance;
+    const Result solved = solver_->solve(b, x);
+    if (!solved.success)
+      throw Refusal{solved.status,
+                    fmt::format("a sample could not be solved for: {}", describe(solved.status))};
+    if (solved.method == Method::junction_tree && options_.method == MarginalMethod::automatic)
+      throw Refusal{Status::stalled, "the solver itself factorises"};
+    const Csr a = model_.given();
+    return static_cast<double>(solved.iterations * a.nonzeros()) * solver_->passes_per_iteration() +
+           verification_work(a);
+  }
+
+  void find_means_by_solver() {
+    if (b_.empty()) return;
+    if (!solver_ || &solver_->matrix().storage() != &problem_.matrix().storage())
+      set_solver_up(problem_.matrix());
+    solver_->options().default_tolerance = Options().default_tolerance;
+    solver_->options().tolerance = options_.tolerance;
+    find_means([this](std::span<const double> b, std::span<double> x) { return solver_->solve(b, x); });
   }
 
   Findings by_junction_tree() {
     result_.method = MarginalMethod::junction_tree;
     const std::optional<OwnedCsr> widened = with_pairs(model_.grounded(), pairs_);
     const Csr a = widened ? widened->view() : model_.grounded();
-    if (!tree_) tree_ = find_junction_tree(a);
-    if (!fits_in_memory(tree_->size(), Factorisation::cholesky)) {
+    if (widened) exact_ = ExactOption(a);
+    const JunctionTree& tree = exact_.tree();
+    if (!fits_in_memory(tree.size(), Factorisation::cholesky)) {
       throw Refusal{Status::too_large, fmt::format("a factor of {:.2g} entries would not fit in memory; ask "
-                                                   "for an accuracy instead of exact values",
-                                                   tree_->size().entries)};
+                                                   "for an accuracy, and for no covariances",
+                                                   tree.size().entries)};
     }
-    const int threads = factor_threads(tree_->size(), options_.threads);
-    return from_factor(tree_->cliques(a, threads), threads);
+    const int threads = factor_threads(tree.size(), options_.threads);
+    return from_factor(checked(tree.cliques(a, threads)), threads);
   }
 
   Findings from_factor(CliqueFactor factor, int threads) {
-    if (!factor.storage)
-      throw not_definite("elimination met a precision that is not positive, so it is indefinite or singular");
     result_.setup_seconds = clock_.seconds();
     result_.exact = true;
     const double rounding = rounding_error(model_.grounded(), factor);
@@ -142,6 +233,7 @@ class Inference {
     variances.resize(variances.size() / stride);
     result_.variances = std::move(variances);
     result_.covariances = std::move(found.covariances);
+    result_.samples = found.samples;
     result_.variance_error = found.variance_error;
     result_.log_determinant = (found.log_determinant + model_.log_determinant_shift()) / stride;
     result_.log_determinant_error = found.log_determinant_error / stride;
@@ -154,7 +246,8 @@ class Inference {
   Marginals& result_;
   Problem problem_;  ///< For the facts and the true residual only.
   GaussianModel model_;
-  std::unique_ptr<JunctionTree> tree_;
+  ExactOption exact_;
+  std::optional<Solver<>> solver_;
 };
 
 }  // namespace
@@ -168,7 +261,7 @@ Marginals marginals(const Matrix& a, std::span<const double> b, const MarginalOp
     result = {.status = refusal.status,
               .cause = refusal.cause,
               .method = result.method,
-              .samples = result.samples,
+
               .setup_seconds = result.setup_seconds};
   };
   try {

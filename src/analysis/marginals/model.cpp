@@ -44,7 +44,7 @@ void require_positive_diagonal(const Csr& a, const Facts& facts, Index stride) {
 }  // namespace
 
 GaussianModel::GaussianModel(const Matrix& a, const Facts& facts, bool sum_to_zero)
-    : given_(csr_of(a)), stride_(a.is_complex() ? 2 : 1) {
+    : matrix_(a), given_(csr_of(a)), stride_(a.is_complex() ? 2 : 1) {
   require_positive_diagonal(given_, facts, stride_);
   floating_ = sum_to_zero ? FloatingComponents(given_, with_nearly_balanced_rows(given_, facts))
                           : FloatingComponents(given_, facts);
@@ -80,6 +80,13 @@ Csr GaussianModel::grounded() const {
   Csr a = given_;
   if (!diagonal_.empty()) a.diagonal = diagonal_.data();
   return a;
+}
+
+Matrix GaussianModel::grounded_matrix() const {
+  if (diagonal_.empty() && matrix_.known_value_entries().empty()) return matrix_;
+  OwnedCsr rows = matrix_.storage().symmetric;
+  if (!diagonal_.empty()) rows.diagonal = diagonal_;
+  return matrix_of(std::move(rows));
 }
 
 void GaussianModel::centre(std::span<double> x) const {

@@ -12,13 +12,15 @@ namespace gabp {
 
 class GaussianModel {
  public:
-  /// Borrows the matrix. Throws a Refusal if its diagonal or its row sums show that it is not definite.
+  ///  Throws a Refusal if its diagonal or its row sums show that it is not definite.
   GaussianModel(const Matrix& a, const Facts& facts, bool sum_to_zero);
 
   /// The symmetric part of the caller's matrix.
   [[nodiscard]] Csr given() const { return given_; }
   /// The same, grounded. Its diagonal is positive.
   [[nodiscard]] Csr grounded() const;
+  /// That as a Matrix: the caller's own if it is the same.
+  [[nodiscard]] Matrix grounded_matrix() const;
   /// The variables that are reported are the multiples of this: the real parts, if the matrix is complex.
   [[nodiscard]] Index stride() const { return stride_; }
 
@@ -36,6 +38,7 @@ class GaussianModel {
  private:
   void ground();
 
+  Matrix matrix_;
   Csr given_;
   Index stride_;
   FloatingComponents floating_;

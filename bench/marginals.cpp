@@ -1,0 +1,181 @@
+// Times gabp::marginals beside one solve and beside CHOLMOD's factorisation, and judges its errors.
+#include "gabp/marginals.hpp"
+
+#include <cholmod.h>
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <filesystem>
+#include <random>
+
+#include "gabp/generate.hpp"
+#include "gabp/io.hpp"
+#include "gabp/solver.hpp"
+#include "methods/blas_threads.hpp"
+#include "methods/columns.hpp"
+#include "methods/refinement.hpp"
+
+namespace gabp {
+namespace {
+
+struct Settings {
+  std::vector<std::string> inputs;
+  std::string method = "auto";
+  std::int64_t size = default_family_size;
+  double accuracy = MarginalOptions().accuracy;
+  int threads = 1;
+  int seeds = 3;
+  int columns = 0;
+  bool against_exact = false;
+  bool cholmod = false;
+};
+
+/// The median of what `run` returns for each seed.
+template <class Run>
+double median_over(int seeds, const Run& run) {
+  std::vector<double> values;
+  for (int seed = 1; seed <= seeds; ++seed) values.push_back(run(seed));
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+std::string time_cholmod(const Matrix& a, const Settings& settings) {
+  const ThreadLimit limit(settings.threads);
+  CompressedColumns<int> upper(csr_of(a), false);
+  cholmod_common common;
+  cholmod_start(&common);
+  cholmod_sparse* matrix =
+      cholmod_allocate_sparse(a.size(), a.size(), upper.row.size(), 1, 1, 1, CHOLMOD_REAL, &common);
+  std::ranges::copy(upper.start, static_cast<int*>(matrix->p));
+  std::ranges::copy(upper.row, static_cast<int*>(matrix->i));
+  std::ranges::copy(upper.value, static_cast<double*>(matrix->x));
+  cholmod_factor* symbolic = nullptr;
+  const double analysis = median_over(settings.seeds, [&](int /*seed*/) {
+    cholmod_free_factor(&symbolic, &common);
+    const Stopwatch clock;
+    symbolic = cholmod_analyze(matrix, &common);
+    return clock.seconds();
+  });
+  const double numeric = median_over(settings.seeds, [&](int /*seed*/) {
+    cholmod_factor* factor = cholmod_copy_factor(symbolic, &common);
+    const Stopwatch clock;
+    cholmod_factorize(matrix, factor, &common);
+    const double seconds = clock.seconds();
+    cholmod_free_factor(&factor, &common);
+    return seconds;
+  });
+  cholmod_free_factor(&symbolic, &common);
+  cholmod_free_sparse(&matrix, &common);
+  cholmod_finish(&common);
+  return fmt::format("; CHOLMOD {:.3g} + {:.3g} s", analysis, numeric);
+}
+
+/// Exact variances, of all variables or of a few.
+struct Truth {
+  std::vector<Index> variables;
+  std::vector<double> variances;
+  std::optional<double> log_determinant;
+};
+
+Truth find_truth(const Matrix& a, const Settings& settings) {
+  Truth truth;
+  if (settings.against_exact) {
+    Marginals exact = marginals(a, {}, {.method = MarginalMethod::exact});
+    if (!exact.success) throw InputError(exact.cause);
+    for (Index i = 0; i < std::ssize(exact.variances); ++i) truth.variables.push_back(i);
+    return {truth.variables, std::move(exact.variances), exact.log_determinant};
+  }
+  if (settings.columns == 0) return truth;
+  Solver solver(a, {.threads = settings.threads});
+  const Index stride = a.is_complex() ? 2 : 1;
+  for (std::mt19937 random; std::ssize(truth.variables) < settings.columns;) {
+    const auto i = static_cast<Index>(random() % (a.size() / stride));
+    std::vector<double> column(a.size(), 0.0);
+    column[i * stride] = 1;
+    if (!solver.solve(column, column).success) throw InputError("a column of the inverse was not found");
+    truth.variables.push_back(i);
+    truth.variances.push_back(column[i * stride]);
+  }
+  return truth;
+}
+
+double true_error(const Marginals& found, const Truth& truth) {
+  double sum = 0;
+  for (std::size_t k = 0; k < truth.variables.size(); ++k)
+    sum += std::abs(found.variances[truth.variables[k]] / truth.variances[k] - 1);
+  return sum / static_cast<double>(truth.variables.size());
+}
+
+void measure(const std::string& input, const Settings& settings) {
+  const Matrix a = std::filesystem::exists(input) ? read_matrix(input, {.allow_complex = true})
+                                                  : generate(input, settings.size);
+  const Truth truth = find_truth(a, settings);
+  Marginals found;
+  double worst_error = 0;
+  int variance_misses = 0;
+  int determinant_misses = 0;
+  const double seconds = median_over(settings.seeds, [&](int seed) {
+    found = marginals(a, {},
+                      {.method = marginal_method_named(settings.method),
+                       .accuracy = settings.accuracy,
+                       .seed = static_cast<std::uint64_t>(seed),
+                       .threads = settings.threads});
+    if (!found.success) throw InputError(found.cause);
+    if (!truth.variables.empty()) {
+      worst_error = std::max(worst_error, true_error(found, truth));
+      variance_misses += true_error(found, truth) > found.variance_error ? 1 : 0;
+    }
+    if (truth.log_determinant)
+      determinant_misses +=
+          std::abs(found.log_determinant - *truth.log_determinant) > found.log_determinant_error ? 1 : 0;
+    return found.setup_seconds + found.solve_seconds;
+  });
+  const double solve_seconds = median_over(std::min(settings.seeds, 3), [&](int seed) {
+    std::vector<double> x = normal_vector(a.size(), seed);
+    const Result solved = solve(a, x, x, {.threads = settings.threads});
+    return solved.setup_seconds + solved.solve_seconds;
+  });
+
+  fmt::print(
+      "{} ({}): {} with {} samples, {:.3g} s or {:.1f} solves{}\n  stated error {:.2e}, log det {:.9g} +- "
+      "{:.2g}",
+      std::filesystem::path(input).filename().string(), a.size(), name(found.method), found.samples, seconds,
+      seconds / solve_seconds, settings.cholmod ? time_cholmod(a, settings) : "", found.variance_error,
+      found.log_determinant, found.log_determinant_error);
+  if (!truth.variables.empty()) fmt::print("; worst true error {:.2e}", worst_error);
+  if (truth.log_determinant)
+    fmt::print("; stated errors exceeded {} and {} times in {}", variance_misses, determinant_misses,
+               settings.seeds);
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+}  // namespace
+}  // namespace gabp
+
+int main(int argc, char** argv) {
+  gabp::Settings settings;
+  CLI::App app("Times the marginals, and judges their errors.");
+  app.option_defaults()->always_capture_default();
+  app.add_option("INPUTS", settings.inputs, "Files, or families of gabp generate")->required();
+  app.add_option("--size", settings.size, "Unknowns of each family");
+  app.add_option("--method", settings.method, "As for gabp marginals");
+  app.add_option("--accuracy", settings.accuracy, "As for gabp marginals");
+  app.add_option("--threads", settings.threads, "For everything that is timed");
+  app.add_option("--seeds", settings.seeds, "Runs, each with its own seed")->check(CLI::PositiveNumber);
+  app.add_option("--columns", settings.columns, "Judge by this many random columns of the inverse");
+  app.add_flag("--against-exact", settings.against_exact, "Judge by the exact method");
+  app.add_flag("--cholmod", settings.cholmod, "Time CHOLMOD's analysis and factorisation too");
+  CLI11_PARSE(app, argc, argv);
+  int status = 0;
+  for (const std::string& input : settings.inputs) {
+    try {
+      gabp::measure(input, settings);
+    } catch (const gabp::InputError& error) {
+      fmt::print(stderr, "{}: {}\n", input, error.what());
+      status = 1;
+    }
+  }
+  return status;
+}

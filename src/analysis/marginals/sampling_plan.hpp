@@ -1,0 +1,54 @@
+// How deep to explore and how many samples to draw. Deeper neighbourhoods leave a smaller rest, and the error
+// from N samples is about √(2/N) of the rest.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "analysis/marginals/neighbourhoods.hpp"
+
+namespace gabp {
+
+/// The expected mean relative error, if the rest is this share of a variance on average.
+double expected_error(double share, double samples);
+
+struct SamplingPlan {
+  float threshold = 0;
+  double samples = 0;           ///< Whole batches.
+  double exploration_work = 0;  ///< Of one pass over the variables.
+  double work = 0;              ///< Of all.
+};
+
+/// Tries ever deeper neighbourhoods on a few random variables.
+class Pilot {
+ public:
+  /// The samples that one pass over the variables serves, which bounds their memory.
+  static constexpr int samples_per_pass = 4 * SampleBatch::count;
+
+  Pilot(const GaussianModel& model, const Neighbourhoods& graph, double accuracy, std::uint64_t seed);
+
+  /// Adds a depth. Returns false, instead, if that one alone would cost more than the best plan.
+  bool deepen(double work_per_sample);
+  /// Until this is called, the deepest neighbourhoods stand for the truth, so that plans are too hopeful.
+  void learn(const SampleBatch& batch);
+  [[nodiscard]] SamplingPlan best(double work_per_sample) const;
+
+ private:
+  struct Depth {
+    float threshold;
+    std::vector<double> known;  ///< By pilot variable.
+    double work;                ///< For all the model's variables.
+    double share = 0;
+  };
+
+  void find_shares();
+
+  Explorer explorer_;
+  double accuracy_;
+  double reported_;  ///< The number of variables.
+  std::vector<Index> variables_;
+  std::vector<Depth> depths_;
+  const SampleBatch* batch_ = nullptr;
+};
+
+}  // namespace gabp
