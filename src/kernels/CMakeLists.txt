@@ -3,6 +3,7 @@ target_sources(gabp PRIVATE
   layout.cpp
   ordering.cpp
   sliced_matrix.cpp
+  stencil.cpp
   cpu/backend.cpp
   cpu/krylov.cpp
   cpu/pass.cpp

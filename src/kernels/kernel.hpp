@@ -48,12 +48,18 @@ enum class Loops {
   dense,   ///< About as many numbers as there are rows.
 };
 
+inline constexpr int not_chained = -1;
+
 template <class T, Order RowOrder, int Sums = 0>
 struct Kernel {
   using Scalar = T;
   static constexpr Order order = RowOrder;
   static constexpr int sums = Sums;
   static constexpr Loops loops = Loops::none;
+  /// For an ordered kernel that runs on chained slices: which of its stores, from 0, other rows await. That
+  /// value must be −m.w times the row's sum over those that it awaits, plus terms that are free of them. A
+  /// forward kernel of another form offers awaited(), the vector, instead.
+  static constexpr int awaited_store = not_chained;
 };
 
 inline constexpr int max_sums = 5;

@@ -7,27 +7,18 @@
 #include <numeric>
 #include <span>
 
+#include "kernels/stencil.hpp"
+#include "kernels/units.hpp"
 #include "sparse/parallel.hpp"
+#include "sparse/shape.hpp"
 
 namespace gabp::kernels {
 namespace {
-
-/// Bounds the span over which a kernel sums in its own precision.
-constexpr Index longest_run = 128;
-/// What a single row costs beyond its edges, counted in edges.
-constexpr std::int64_t single_row_overhead = 8;
 
 struct RowLengths {
   Index row;
   Index lower;
   Index upper;
-};
-
-/// The units of one task: their slot counts, and runs numbered from the first of them.
-struct Units {
-  std::vector<Index> lower;
-  std::vector<Index> upper;
-  std::vector<Run> runs;
 };
 
 constexpr int length_classes = 32;
@@ -88,27 +79,17 @@ class Slicer {
   void add_rows(std::span<const RowLengths> rows, Index first) {
     const Extent extent = extent_of(rows);
     const std::int64_t padded = (extent.lower + extent.upper) * slice_rows;
-    if (rows.size() == slice_rows && padded <= extent.edges * 5 / 4 + single_row_overhead * slice_rows) {
-      add_unit(first, true, static_cast<Index>(extent.lower * slice_rows),
+    if (rows.size() == slice_rows && padded <= extent.edges * 5 / 4 + std::int64_t{single_row_overhead} * slice_rows) {
+      units_.add(first, UnitKind::slice, static_cast<Index>(extent.lower * slice_rows),
                static_cast<Index>(extent.upper * slice_rows));
     } else {
-      for (const RowLengths& row : rows) add_unit(first++, false, row.lower, row.upper);
+      for (const RowLengths& row : rows) units_.add(first++, UnitKind::row, row.lower, row.upper);
     }
-  }
-
-  void add_unit(Index row, bool sliced, Index lower, Index upper) {
-    if (!may_extend_ || units_.runs.back().sliced != sliced || units_.runs.back().units == longest_run) {
-      units_.runs.push_back({row, static_cast<Index>(units_.lower.size()), 0, sliced});
-      may_extend_ = true;
-    }
-    ++units_.runs.back().units;
-    units_.lower.push_back(lower);
-    units_.upper.push_back(upper);
   }
 
   Units& units_;
   std::vector<RowLengths> spare_;
-  bool may_extend_ = false;
+  
 };
 
 /// Slices one task, and settles the order and position of its rows.
@@ -132,13 +113,38 @@ Units slice_task(const Csr& a, RowGroups& groups, std::size_t task, Index* posit
   return units;
 }
 
+/// The same for a stencil, whose order is settled.
+Units chain_task(const Csr& a, const RowGroups& groups, std::size_t task, int threads, const Index* position) {
+  const auto start = [&](std::size_t t) { return groups.group_start[groups.task_start[t]]; };
+  const std::size_t first = task - task % threads;
+  return chain_slices(a, groups.order.data(), position,
+                      {start(task), start(task + 1), start(first), start(first + threads)});
+}
+
+/// Files the diagonals of each chained slice under the slots of its columns.
+Vector<Index> place_diagonals(const std::vector<Units>& tasks, const Layout& layout) {
+  Vector<Index> placed(layout.slots / slice_rows);
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    auto next = tasks[task].diagonals.begin();
+    for (Index r = layout.task_start[task]; r < layout.task_start[task + 1]; ++r) {
+      const Run& run = layout.runs[r];
+      for (Index unit = run.first_unit; run.kind == UnitKind::chained && unit < run.first_unit + run.units; ++unit) {
+        for (const auto* slot : {&layout.lower[unit], &layout.upper[unit]}) {
+          for (Index k = slot[0]; k < slot[1]; k += slice_rows) placed[k / slice_rows] = *next++;
+        }
+      }
+    }
+  }
+  return placed;
+}
+
 /// Turns the slot counts of one triangle into offsets from `first`, and returns the end. A run of slices
 /// starts on a cache line, so each run ends with an offset of its own.
 std::int64_t place_slots(const std::vector<Units>& tasks, std::vector<Index> Units::*counts,
                          std::int64_t first, Vector<Index>& start) {
   for (const Units& units : tasks) {
     for (const Run& run : units.runs) {
-      if (run.sliced) first = (first + slice_rows - 1) / slice_rows * slice_rows;
+      if (run.sliced()) first = (first + slice_rows - 1) / slice_rows * slice_rows;
       for (Index unit = run.first_unit; unit < run.first_unit + run.units; ++unit) {
         start.push_back(static_cast<Index>(first));
         first += (units.*counts)[unit];
@@ -177,12 +183,19 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
       task_start{0},
       all_edges_lower(ordering == Ordering::none) {
   const bool has_serial_tasks = ordering == Ordering::natural || ordering == Ordering::threaded;
-  RowGroups groups =
-      group_rows(a, has_serial_tasks && !backend->on_host() ? Ordering::levelled : ordering, threads);
+  if (has_serial_tasks && !backend->on_host()) ordering = Ordering::levelled;
+  const bool chained = ordering == Ordering::threaded && looks_like_stencil(a) &&
+                       (threads == 1 || blocks_are_separable(a, threads));
+  RowGroups groups = chained ? group_in_order(a, threads) : group_rows(a, ordering, threads);
+  if (chained) {
+    for_each_range(size, threads, [&](int /*part*/, Index begin, Index end) {
+      for (Index at = begin; at < end; ++at) position[groups.order[at]] = at;
+    });
+  }
   std::vector<Units> tasks(groups.task_start.size() - 1);
   for_each_part(threads, [&](int thread) {
     for (std::size_t task = thread; task < tasks.size(); task += threads) {
-      tasks[task] = slice_task(a, groups, task, position.data());
+      tasks[task] = chained ? chain_task(a, groups, task, threads, position.data()) : slice_task(a, groups, task, position.data());
     }
   });
   order = std::move(groups.order);
@@ -194,7 +207,7 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
   Index next_unit = 0;
   for (const Units& units : tasks) {
     for (const Run& run : units.runs) {
-      runs.push_back({run.first_row, next_unit, run.units, run.sliced});
+      runs.push_back({run.first_row, next_unit, run.units, run.kind});
       next_unit += run.units + 1;
     }
     task_start.push_back(static_cast<Index>(runs.size()));
@@ -204,6 +217,7 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
   slots = static_cast<Index>(
       place_slots(tasks, &Units::upper, place_slots(tasks, &Units::lower, 0, lower), upper));
   share_start = equal_shares(*this);
+  if (chained) diagonals = place_diagonals(tasks, *this);
 
   device_order = {*backend, order};
   device_position = {*backend, position};

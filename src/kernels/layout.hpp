@@ -34,6 +34,7 @@ struct Layout {
   std::vector<Run> runs;
   std::vector<Index> task_start;
   std::vector<Index> share_start;
+  Vector<Index> diagonals;  ///< By slot / slice_rows: the first row that a column of a chained slice names.
   bool all_edges_lower;
 
   // In the back end's memory. The columns are filled together with the first values.

@@ -142,6 +142,12 @@ Vector<Index> add_block_stage(const Csr& a, const RowRange& rows, int parts, int
     first[part + 1] = first[part] + static_cast<Index>(interior[part].size());
   std::vector<std::vector<Index>> sizes(threads);
   for_each_part(parts, [&](int part) {
+    if (groups.earlier.empty()) {
+      std::ranges::copy(interior[part], groups.order.begin() + first[part]);
+      for (const Index i : interior[part]) level[i] = 1;
+      sizes[part] = {first[part + 1] - first[part]};
+      return;
+    }
     sizes[part] = assign_levels(a, interior[part], base, room_for(a), level.data(), groups.earlier.data());
     sort_by_level(interior[part], level.data(), base, sizes[part], groups.order.data() + first[part]);
   });
@@ -191,6 +197,17 @@ void group_by_colour(const Csr& a, int threads, RowGroups& groups) {
 }
 
 }  // namespace
+
+RowGroups group_in_order(const Csr& a, int threads) {
+  RowGroups groups{.order = Vector<Index>(a.size)};
+  if (threads > 1) {
+    group_by_block(a, threads, groups);
+  } else {
+    std::iota(groups.order.begin(), groups.order.end(), 0);
+    add_shared_stage(groups, a.size, 1);
+  }
+  return groups;
+}
 
 RowGroups group_rows(const Csr& a, Ordering ordering, int threads) {
   RowGroups groups{.order = Vector<Index>(a.size), .earlier = Vector<Index>(a.size)};

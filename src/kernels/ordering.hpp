@@ -24,4 +24,8 @@ struct RowGroups {
 
 RowGroups group_rows(const Csr& a, Ordering ordering, int threads);
 
+/// The tasks of Ordering::threaded with their rows left in order, so that a group may hold neighbours.
+/// `earlier` is empty.
+RowGroups group_in_order(const Csr& a, int threads);
+
 }  // namespace gabp::kernels

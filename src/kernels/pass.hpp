@@ -30,6 +30,7 @@ struct Precisions : Kernel<T, Order::forward, 1> {
   T* w;
   T* excess;
   double* replaced;
+  [[nodiscard]] T* awaited() const { return w; }
   GABP_ANYWHERE void finish(const double* sum) const { *replaced = sum[0]; }
 };
 
@@ -45,6 +46,7 @@ struct DiagonalDefect : Kernel<T, Order::scalar> {
 /// y = (P + L)⁻¹ r. y may be r.
 template <class T>
 struct SendForward : Kernel<T, Order::forward> {
+  static constexpr int awaited_store = 0;
   PassMatrix<T> m;
   const T* r;
   T* y;
@@ -53,6 +55,7 @@ struct SendForward : Kernel<T, Order::forward> {
 /// x = (P + U)⁻¹ P y.
 template <class T>
 struct SubstituteBack : Kernel<T, Order::backward> {
+  static constexpr int awaited_store = 0;
   PassMatrix<T> m;
   const T* y;
   T* x;
@@ -64,6 +67,7 @@ struct SubstituteBack : Kernel<T, Order::backward> {
 /// SubstituteBack that also replaces y by y − x.
 template <class T>
 struct SubstituteAndKeep : Kernel<T, Order::backward> {
+  static constexpr int awaited_store = 0;
   PassMatrix<T> m;
   T* y;
   T* x;
@@ -100,6 +104,7 @@ struct Prolong : Kernel<T, Order::elementwise> {
 /// v = (P + L)⁻¹ (r + (P − D − U) x) and y = v + P⁻¹ U x.
 template <class T>
 struct SendFromGuess : Kernel<T, Order::forward> {
+  static constexpr int awaited_store = 1;
   PassMatrix<T> m;
   const T* r;
   const T* x;

@@ -29,6 +29,7 @@ inline constexpr double largest_refresh_jump = 4;
 /// s ← (P + L)⁻¹ s and x = 0. Unless `resume`, the direction is forgotten.
 template <class T>
 struct EisenstatStart : Kernel<T, Order::forward, 3> {
+  static constexpr int awaited_store = 0;
   PassMatrix<T> m;
   T* s;
   T* x;
@@ -43,6 +44,7 @@ struct EisenstatStart : Kernel<T, Order::forward, 3> {
 /// d = s + βd and p = (P + U)⁻¹ P d; gives α from p·Ap = p·(Dp + 2Up).
 template <class T>
 struct EisenstatDirection : Kernel<T, Order::backward, 1> {
+  static constexpr int awaited_store = 1;
   PassMatrix<T> m;
   const T* s;
   T* d;
@@ -57,6 +59,7 @@ struct EisenstatDirection : Kernel<T, Order::backward, 1> {
 /// u = (P + L)⁻¹ (P d + (D − 2P) p), x += αp and s −= α (p + u); gives β.
 template <class T>
 struct EisenstatUpdate : Kernel<T, Order::forward, 5> {
+  static constexpr int awaited_store = 0;
   PassMatrix<T> m;
   const T* d;
   T* p_then_u;

@@ -1,6 +1,7 @@
 // The rows that a kernel runs over, as a back end sees them.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "gabp/matrix.hpp"
@@ -9,13 +10,22 @@ namespace gabp::kernels {
 
 inline constexpr Index slice_rows = 16;
 
-/// Consecutive units of one kind. A unit is a slice of 16 independent rows, whose edges are stored column by
-/// column and padded to the longest (sliced ELLPACK), or a single row, whose edges lie side by side.
+enum class UnitKind : std::uint8_t {
+  row,    ///< A single row, whose edges lie side by side.
+  slice,  ///< 16 independent rows, whose edges are stored column by column and padded (sliced ELLPACK).
+  /// A slice of a stencil, in which each row may touch the next. Each column is part of one diagonal of the
+  /// matrix, and each triangle's last is the one beside the main diagonal. Only the pass on a CPU uses them.
+  chained,
+};
+
+/// Consecutive units of one kind.
 struct Run {
   Index first_row;
   Index first_unit;
   Index units;
-  bool sliced;
+  UnitKind kind;
+
+  [[nodiscard]] bool sliced() const { return kind != UnitKind::row; }
 };
 
 /// The edges of each unit to its earlier neighbours, or to its later ones. In the back end's memory.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -45,7 +46,8 @@ class Filler {
         columns_(columns),
         value_(value),
         diagonal_(diagonal),
-        rounded_off_(rounded_off) {}
+        rounded_off_(rounded_off),
+ diagonal_numbers_(layout.diagonals.empty() ? 0 : a.size + slice_rows) {}
 
   void fill(std::span<const Run> runs) {
     if (runs.empty()) return;
@@ -53,7 +55,9 @@ class Filler {
     upper_end_ = layout_.upper[runs[0].first_unit];
     for (const Run& run : runs) {
       for (Index unit = 0; unit < run.units; ++unit) {
-        if (run.sliced) {
+        if (run.kind == UnitKind::chained) {
+          fill_chained(run.first_unit + unit, run.first_row + unit * slice_rows);
+        } else if (run.kind == UnitKind::slice) {
           fill_unit<slice_rows>(run.first_unit + unit, run.first_row + unit * slice_rows);
         } else {
           fill_unit<1>(run.first_unit + unit, run.first_row + unit);
@@ -63,6 +67,56 @@ class Filler {
   }
 
  private:
+  /// Scales the entries of one row, and sums what rounding takes from them.
+  struct Rounding {
+    double scale;
+    double lost = 0;
+
+    T operator()(double number) {
+      const auto rounded = static_cast<T>(scale * number);
+      lost += scale * number - rounded;
+      return rounded;
+    }
+  };
+
+  void finish_row(Index at, double diagonal, Rounding& round) const {
+    diagonal_[at] = round(diagonal);
+    if constexpr (std::is_same_v<T, float>) rounded_off_[at] = static_cast<T>(round.lost);
+  }
+
+  void fill_chained(Index unit, Index first_row) {
+    std::array<T*, 256> values;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::uint8_t* number = diagonal_numbers_.data() + slice_rows;
+    std::uint8_t count = 0;
+    const auto open = [&](const Index* slot, Index& column_end) {
+      const Index place = ~column_end;
+      for (Index k = slot[0]; k < slot[1]; k += slice_rows) {
+        const Index diagonal = layout_.diagonals[k / slice_rows];
+        if constexpr (WithColumns) columns_->column[column_end++] = diagonal;
+        std::fill_n(values[count] = value_ + k, slice_rows, T{0});
+        number[diagonal] = count++;
+      }
+      return place;
+    };
+    const Index lower = open(&layout_.lower[unit], lower_end_);
+    const Index upper = open(&layout_.upper[unit], upper_end_);
+    if constexpr (WithColumns) {
+      columns_->lower[unit] = lower;
+      columns_->upper[unit] = upper;
+    }
+    const Csr a = a_;
+    const Index* position = position_;
+    const double scale = scale_;
+    for (Index lane = 0; lane < slice_rows; ++lane) {
+      const Index i = order_[first_row + lane];
+      prefetch_later_rows(a, i);
+      Rounding round{scale};
+      for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k)
+        values[number[position[a.column[k]] - lane]][lane] = round(a.value[k]);
+      finish_row(first_row + lane, a.diagonal[i], round);
+    }
+  }
+
   /// The layout reads the matrix at more places than the hardware's prefetcher follows.
   [[gnu::always_inline]] void prefetch(Index at) const {
     constexpr Index ahead = 16;
@@ -95,12 +149,7 @@ class Filler {
       const Index i = order_[first_row + lane];
       Index lower = lane;
       Index upper = lane;
-      double lost = 0;
-      const auto round = [&](double number) {
-        const auto rounded = static_cast<T>(scale * number);
-        lost += scale * number - rounded;
-        return rounded;
-      };
+      Rounding round{scale};
       for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k) {
         const Index neighbour = position[a.column[k]];
         const Index earlier = neighbour < split ? 1 : 0;
@@ -110,8 +159,7 @@ class Filler {
         lower += Lanes * earlier;
         upper += Lanes - Lanes * earlier;
       }
-      diagonal_[first_row + lane] = round(a.diagonal[i]);
-      if constexpr (std::is_same_v<T, float>) rounded_off_[first_row + lane] = static_cast<T>(lost);
+      finish_row(first_row + lane, a.diagonal[i], round);
     }
     if constexpr (WithColumns) {
       columns_->lower[unit] =
@@ -142,6 +190,7 @@ class Filler {
   T* value_;
   T* diagonal_;
   T* rounded_off_;
+  Vector<std::uint8_t> diagonal_numbers_;  ///< The column of the chained slice at hand that holds each diagonal.
   Index lower_end_ = 0;  ///< Of the columns written so far.
   Index upper_end_ = 0;
 };

@@ -216,7 +216,7 @@ class Cursor {
     for (int k = 0; k < Count; ++k) totals[k] += Access::total(sums_[k]);
   }
 
- private:
+ protected:
   Value sums_[max_sums];  // NOLINT(modernize-avoid-c-arrays): std::array's members lack the target attribute.
   Edges lower_;
   Edges upper_;

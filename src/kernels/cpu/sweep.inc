@@ -2,6 +2,8 @@
 // set, after the equations. Sums are formed in a fixed order, in the kernel's precision only over short
 // spans.
 
+#include "kernels/cpu/chain.inc"
+
 template <class Access, class K>
 HWY_NOINLINE HWY_FLATTEN void sweep_run(const Rows& rows, const K& shared, const Run& run, double* sums) {
   constexpr Index unit_rows = Access::unit_rows;
@@ -21,10 +23,22 @@ HWY_NOINLINE HWY_FLATTEN void sweep_run(const Rows& rows, const K& shared, const
 template <class K>
 void sweep_runs(const Rows& rows, const K& kernel, Index begin, Index end, double* sums) {
   using T = typename K::Scalar;
+  constexpr int direction = K::order == Order::backward ? -1 : 1;
   for (Index step = begin; step < end; ++step) {
     const Run& run = rows.runs[K::order == Order::backward ? begin + end - 1 - step : step];
-    if (run.sliced) {
-      sweep_run<VectorAccess<T, K::order == Order::backward ? -1 : 1>>(rows, kernel, run, sums);
+    if constexpr (K::awaited_store != not_chained) {
+      if (run.kind == UnitKind::chained) {
+        sweep_chained_run<ChainCursor<K, direction>>(rows, kernel, run, sums);
+        continue;
+      }
+    } else if constexpr (requires { kernel.awaited(); }) {
+      if (run.kind == UnitKind::chained) {
+        sweep_chained_run<SettlingCursor<K>>(rows, kernel, run, sums);
+        continue;
+      }
+    }
+    if (run.sliced()) {
+      sweep_run<VectorAccess<T, direction>>(rows, kernel, run, sums);
     } else {
       sweep_run<ScalarAccess<T>>(rows, kernel, run, sums);
     }

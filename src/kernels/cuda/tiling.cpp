@@ -49,10 +49,10 @@ class StageTiler {
   }
 
   void add_run(const Run& run) {
-    const int unit_rows = run.sliced ? slice_rows : 1;
+    const int unit_rows = run.sliced() ? slice_rows : 1;
     bool open = false;  // The last tile ends with the unit before.
     for (Index at = 0; at < run.units; ++at) {
-      const int team = team_for(run.first_unit + at, run.sliced);
+      const int team = team_for(run.first_unit + at, run.sliced());
       const auto bits = static_cast<std::uint8_t>(std::countr_zero(static_cast<unsigned>(team)));
       if (open && join(others_.back(), unit_rows, bits)) continue;
       const int tile_rows = std::clamp(warp_threads / team, 1, unit_rows);
@@ -61,7 +61,7 @@ class StageTiler {
         (open ? others_ : hubs_)
             .push_back({run.first_row + at * unit_rows + lane, run.first_unit + at,
                         static_cast<std::uint8_t>(lane), static_cast<std::uint8_t>(tile_rows), bits,
-                        run.sliced});
+                        run.sliced()});
       }
     }
   }
