@@ -8,6 +8,7 @@
 
 #include "methods/dense_inverse.hpp"
 #include "sparse/parallel.hpp"
+#include "sparse/shape.hpp"
 
 namespace gabp {
 namespace {
@@ -19,6 +20,27 @@ Index dense_limit(const Csr& finest, const kernels::Backend& backend) {
   if (!backend.on_host())
     return std::clamp(std::min(static_cast<Index>(root * 32), finest.size / 2), 16, 4000);
   return std::clamp(static_cast<Index>(root * 1.5), 16, 400);
+}
+
+/// A pass that solves along lines takes the steps out of a constant on each region, so the links between
+/// regions may be as weak as they truly are.
+double least_link_share(bool lines) { return lines ? 0.2 : safe_link_share; }
+
+OwnedCsr coarse_matrix(const Csr& fine, const Regions& regions, bool lines, const PassSettings& settings) {
+  const int threads = settings.hardware.threads;
+  OwnedCsr sum = sum_over_regions(fine, regions, threads);
+  if (settings.couplings == Couplings::dominated) {
+    soften_links(region_resistances(fine, regions, threads, lines), sum, threads, least_link_share(lines));
+  } else {
+    soften_evenly(sum);
+  }
+  return sum;
+}
+
+/// Whether two visits to a level cost less than one to the level above, so that the work stays linear.
+template <class T>
+bool affords_two_visits(const Level<T>& above, const Level<T>& level) {
+  return level.inverse.size() == 0 && level.pass.work() * 2.4 < above.pass.work();
 }
 
 }  // namespace
@@ -46,46 +68,78 @@ Coarsening::Coarsening(Regions found, const kernels::Layout& fine, const kernels
 
 template <class T>
 Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierarchy* same_pattern) {
-  const int threads = settings.hardware.threads;
-  PassSettings smoothing = settings;
-  smoothing.message_weight = smoothing_message_weight;
-  const auto add_level = [&](const Csr& matrix) {
-    const auto layout =
-        same_pattern != nullptr ? same_pattern->levels_[levels_.size()].pass.matrix().layout : nullptr;
-    levels_.push_back({MessagePass<T>(matrix, smoothing, layout)});
-  };
-  add_level(a);
-  const Index largest_dense = dense_limit(a, *settings.hardware.backend);
+  const kernels::Backend& backend = *settings.hardware.backend;
+  add_level(a, settings, same_pattern);
+  const Index largest_dense = dense_limit(a, backend);
   Csr fine = a;
   OwnedCsr coarse;
   for (std::size_t depth = 0; fine.size > largest_dense; ++depth) {
     const auto known = same_pattern != nullptr ? same_pattern->levels_[depth].to_next : nullptr;
     if (same_pattern != nullptr && !known) break;
-    Regions found = known ? Regions{} : find_regions(fine, threads);
+    // A device pays for each level with launches, so it takes large regions.
+    const WeakestLinks weakest = backend.on_host() ? weakest_links_for(fine) : WeakestLinks{0.125, 0.125, 0.125};
+    Regions found = known ? Regions{} : find_regions(fine, settings.hardware.threads, weakest);
     const Regions& regions = known ? known->regions : found;
     if (regions.count() == 0 || regions.count() > 0.7 * fine.size) break;
-    OwnedCsr sum = sum_over_regions(fine, regions, threads);
-    if (settings.couplings == Couplings::dominated) {
-      soften_links(region_resistances(fine, regions, threads), sum, threads);
-    } else {
-      soften_evenly(sum);
-    }
-    coarse = std::move(sum);
+    coarse = coarse_matrix(fine, regions, levels_[depth].lines, settings);
     fine = coarse.view();
-    add_level(fine);
-    Level<T>& above = levels_[depth];
-    Level<T>& below = levels_.back();
-    above.to_next =
-        known ? known
-              : std::make_shared<Coarsening>(std::move(found), above.pass.layout(), below.pass.layout());
-    // Two visits must still cost less than the level above, or the work would grow with the depth.
-    below.steps = below.pass.work() * 2.4 < above.pass.work() ? 2 : 1;
-    // On a device a visit costs its launches however small the level, so only every other one gets two.
-    if (!settings.hardware.backend->on_host() && above.steps > 1) below.steps = 1;
+    add_level(fine, settings, same_pattern);
+    levels_[depth].to_next = known ? known
+                                   : std::make_shared<Coarsening>(std::move(found), levels_[depth].pass.layout(),
+                                                                  levels_.back().pass.layout());
   }
-  if (levels_.size() > 1 && fine.size <= largest_dense) {
+  if (levels_.size() > 1 && fine.size <= largest_dense)
     levels_.back().inverse = dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout());
-    levels_.back().steps = 1;
+  choose_steps(backend.on_host());
+  choose_fixed_steps();
+}
+
+template <class T>
+void Hierarchy<T>::add_level(const Csr& a, PassSettings settings, const Hierarchy* same_pattern) {
+  // Colours leave fewer single rows on the small levels, but read a large one's vectors too often.
+  constexpr Index largest_coloured = 400'000;
+  const bool may_solve_lines = settings.hardware.backend->on_host() && settings.couplings != Couplings::mixed;
+  const double fill = may_solve_lines ? fill_share(a) : 1;
+  const bool lines = fill < 0.01;
+  settings.message_weight = std::max(smoothing_message_weight, 1 - 1.5 * fill);  // It overshoots by its fill.
+  settings.any_order = !levels_.empty() && !lines && a.size < largest_coloured;
+  const auto layout =
+      same_pattern != nullptr ? same_pattern->levels_[levels_.size()].pass.matrix().layout : nullptr;
+  levels_.push_back({.pass = MessagePass<T>(a, settings, layout), .lines = lines});
+}
+
+/// A second step is taken each time that the work has shrunk enough. On a device a visit costs its launches
+/// however small the level, so no two levels in a row take one.
+template <class T>
+void Hierarchy<T>::choose_steps(bool on_host) {
+  double work_of_last = levels_[0].pass.work();
+  for (std::size_t depth = 1; depth < levels_.size(); ++depth) {
+    const Level<T>& above = levels_[depth - 1];
+    Level<T>& level = levels_[depth];
+    const bool twice = on_host ? level.inverse.size() == 0 && level.pass.work() * 4.2 < work_of_last
+                               : affords_two_visits(above, level) && above.steps == 1;
+    if (!twice) continue;
+    level.steps = 2;
+    work_of_last = level.pass.work();
+  }
+}
+
+/// The cycle stays positive definite if two whole steps are taken only where one overshoots less than twofold.
+/// Two steps never overshoot, and weakened links multiply an overshoot by at most their inverse share.
+template <class T>
+void Hierarchy<T>::choose_fixed_steps() {
+  const bool on_host = levels_[0].pass.layout().backend->on_host();
+  double overshoot = 1;
+  for (std::size_t depth = levels_.size() - 1; depth > 0; --depth) {
+    Level<T>& level = levels_[depth];
+    if (level.to_next) overshoot /= least_link_share(level.lines);
+    if (overshoot >= 2) continue;
+    if (on_host ? affords_two_visits(levels_[depth - 1], level) : level.steps > 1) {
+      level.fixed_steps = 2;
+    } else if (depth > 1) {
+      level.fixed_length = 1 / overshoot;
+    }
+    overshoot = 1;
   }
 }
 

@@ -11,7 +11,7 @@
 namespace gabp {
 
 /// Around very strong edges the full pass overshoots twofold, and so does not smooth.
-inline constexpr double smoothing_message_weight = 0.96;
+inline constexpr double smoothing_message_weight = 0.93;
 
 /// The regions of one level, and the same between the layouts of that level and the next.
 struct Coarsening {
@@ -28,7 +28,10 @@ struct Level {
   MessagePass<T> pass;
   std::shared_ptr<const Coarsening> to_next;  ///< Null on the last level.
   kernels::Array<T> inverse;                  ///< Dense, on a last level that is small enough.
+  bool lines = false;                         ///< The strong couplings form lines, which the pass solves.
   int steps = 1;                              ///< Krylov steps at each visit from the level before.
+  int fixed_steps = 1;                        ///< The same in the linear cycle,
+  double fixed_length = 1;                    ///< and their length.
 };
 
 template <class T>
@@ -43,6 +46,10 @@ class Hierarchy {
   [[nodiscard]] std::string describe() const;
 
  private:
+  void add_level(const Csr& a, PassSettings settings, const Hierarchy* same_pattern);
+  void choose_steps(bool on_host);
+  void choose_fixed_steps();
+
   std::vector<Level<T>> levels_;
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -18,17 +19,12 @@ constexpr double tie = 1.001;
 /// A variable whose couplings are a smaller share of its diagonal needs no region.
 constexpr double least_coupling = 0.2;
 constexpr double taken = std::numeric_limits<double>::quiet_NaN();
-
-/// What a round knows of a region.
-struct Candidate {
-  double inverse_weight;  ///< 1 / Σ A_ii over its variables, or `taken`, which loses every comparison.
-  double link;            ///< Scratch: −Σ A_ij from the region that is choosing.
-};
+constexpr Index none = -1;
 
 /// The strongest of some offers, kept without a branch.
 struct Best {
   double strength;
-  Index partner = -1;
+  Index partner = none;
 
   void offer(double value, Index other) {
     const Index better = -static_cast<Index>(value > strength * tie);
@@ -37,131 +33,154 @@ struct Best {
   }
 };
 
+/// All that a round knows of a region, in one place, as it is read at random.
+template <int Size>
+struct Candidate {
+  double inverse_weight;  ///< 1 / Σ A_ii over its variables, or `taken`.
+  double link;            ///< Scratch: −Σ A_ij from the region that is choosing.
+  std::array<Index, Size> member;
+};
+
 /// Joins each region to the free neighbour with the largest strength −A_IJ (1/w_I + 1/w_J). The inverse of
 /// that bounds how badly the smoother serves errors that differ between the two.
-/// It sees only the variables [first, first + size), and numbers its regions from 0.
+/// It sees only the variables [first, first + size), and numbers them and its regions from 0. The number
+/// `size` stands for a variable out of sight, and fills a region's unused places.
 class Matching {
  public:
-  Matching(const Csr& a, Index first, Index size, double weakest)
-      : a_(a), first_(first), size_(size), weakest_(weakest), of_(size + 1) {}
-
-  Vector<Index> start;
-  Vector<Index> member;
-
-  /// The first round, in which regions are variables and links are entries.
-  void pair_variables() {
-    const Csr a = a_;
-    Vector<double> inverses(size_ + 1);
-    double* inverse = inverses.data();
-    for (Index i = 0; i < size_; ++i)
-      inverse[i] = a.diagonal[first_ + i] > 0 ? 1 / a.diagonal[first_ + i] : taken;
-    inverse[size_] = taken;
-    Round round(size_, size_);
-    for (Index i = first_; i < first_ + size_; ++i) {
-      prefetch_later_rows(a, i);
-      const double own = std::exchange(inverse[i - first_], taken);
-      if (std::isnan(own)) continue;
-      Best best{weakest_};
-      double coupling = 0;
-      for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k) {
-        best.offer(-a.value[k] * (own + inverse[local(a.column[k])]), a.column[k]);
-        coupling += std::abs(a.value[k]);
-      }
-      if (coupling * own < least_coupling) continue;
-      double weight = a.diagonal[i];
-      round.add(i);
-      if (best.partner >= 0) {
-        inverse[best.partner - first_] = taken;
-        weight += a.diagonal[best.partner];
-        round.add(best.partner);
-      }
-      round.close_region(weight);
-    }
-    finish(round);
+  Matching(const Csr& a, Index first, Index size) : a_(a), first_(first), size_(size), of_(size + 1) {
+    a_.start += first;
+    a_.diagonal += first;
   }
 
-  void pair_regions() {
-    const auto count = static_cast<Index>(start.size() - 1);
-    if (std::ssize(member) < size_) std::ranges::fill(of_, count);
-    of_[size_] = count;
-    for (Index region = 0; region < count; ++region) {
-      for (Index m = start[region]; m < start[region + 1]; ++m) of_[member[m] - first_] = region;
+  Regions run(const WeakestLinks& weakest) && {
+    Vector<Candidate<4>> fours;
+    {
+      Vector<Candidate<2>> pairs = pair_variables(weakest[0]);
+      fours.reserve(pairs.size());
+      pair_regions(pairs, weakest[1], [&](double weight, const auto& own, const auto& other) {
+        fours.push_back({1 / weight, 0, {own[0], own[1], other[0], other[1]}});
+      });
     }
-    Round round(count, static_cast<Index>(member.size()));
-    const auto add_members = [&](Index region) {
-      for (Index m = start[region]; m < start[region + 1]; ++m) round.add(member[m]);
-    };
-    MemberPrefetcher prefetcher(a_, member, 0);
-    for (Index region = 0; region < count; ++region) {
-      prefetcher.reach(start[region + 1]);
-      const double own = std::exchange(candidates_[region].inverse_weight, taken);
-      if (std::isnan(own)) continue;
-      const Index partner = strongest_neighbour(region, own);
-      double weight = 1 / own;
-      add_members(region);
-      if (partner >= 0) {
-        weight += 1 / std::exchange(candidates_[partner].inverse_weight, taken);
-        add_members(partner);
+    Regions regions{.start = Vector<Index>(1, 0), .member = Vector<Index>(size_ + 1)};
+    regions.start.reserve(fours.size() + 1);
+    Index* member = regions.member.data();
+    pair_regions(fours, weakest[2], [&](double /*weight*/, const auto& own, const auto& other) {
+      for (const auto* half : {&own, &other}) {
+        for (const Index i : *half) {
+          *member = first_ + i;
+          member += i != size_ ? 1 : 0;
+        }
       }
-      round.close_region(weight);
-    }
-    finish(round);
+      regions.start.push_back(static_cast<Index>(member - regions.member.data()));
+    });
+    regions.member.resize(regions.start.back());
+    of_.pop_back();
+    regions.of = std::move(of_);
+    return regions;
   }
 
  private:
-  /// The regions that a round is making.
-  struct Round {
-    Round(Index most_regions, Index most_members)
-        : start(most_regions + 1), member(most_members), candidates(most_regions + 1) {
-      start[0] = 0;
-    }
-    void add(Index i) { member[members++] = i; }
-    void close_region(double weight) {
-      candidates[count] = {1 / weight, 0};
-      start[++count] = members;
-    }
-
-    Vector<Index> start;
-    Vector<Index> member;
-    Vector<Candidate> candidates;
-    Index members = 0;
-    Index count = 0;
-  };
-
-  void finish(Round& round) {
-    round.candidates[round.count] = {taken, 0};
-    round.start.resize(round.count + 1);
-    round.member.resize(round.members);
-    start = std::move(round.start);
-    member = std::move(round.member);
-    candidates_ = std::move(round.candidates);
-  }
-
-  /// `size_` for a variable out of sight.
   [[nodiscard]] std::uint32_t local(Index i) const {
     return std::min(static_cast<std::uint32_t>(i - first_), static_cast<std::uint32_t>(size_));
   }
 
-  Index strongest_neighbour(Index region, double own) {
+  Vector<Candidate<2>> pair_variables(double weakest) {
+    const Csr a = a_;
+    Vector<double> inverses(size_ + 1);
+    double* inverse = inverses.data();
+    for (Index i = 0; i < size_; ++i) inverse[i] = a.diagonal[i] > 0 ? 1 / a.diagonal[i] : taken;
+    inverse[size_] = taken;
+    std::ranges::fill(of_, none);
+    Vector<Candidate<2>> pairs;
+    pairs.reserve(size_);
+    for (Index i = 0; i < size_; ++i) {
+      prefetch_later_rows(a, i);
+      const double own = std::exchange(inverse[i], taken);
+      if (std::isnan(own)) continue;
+      Best best{weakest, size_};
+      double coupling = 0;
+      for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k) {
+        const std::uint32_t j = local(a.column[k]);
+        prefetch_beyond(inverse + j, 512);
+        best.offer(-a.value[k] * (own + inverse[j]), static_cast<Index>(j));
+        coupling += std::abs(a.value[k]);
+      }
+      if (coupling * own < least_coupling) continue;
+      const double other = std::exchange(inverse[best.partner], taken);
+      of_[i] = of_[best.partner] = static_cast<Index>(pairs.size());
+      pairs.push_back({best.partner != size_ ? own * (other / (own + other)) : own, 0, {i, best.partner}});
+    }
+    return pairs;
+  }
+
+  /// Calls join(weight, members, members) for each new region. A new number is never above the region that is
+  /// choosing, so a neighbour is free exactly if its number is.
+  template <int Size, class Join>
+  void pair_regions(Vector<Candidate<Size>>& regions, double weakest, const Join& join) {
+    constexpr Index ahead = 24 / Size;
+    // Where this many in a row find no partner, only one in as many looks for one.
+    constexpr Index patience = 16;
+    const auto count = static_cast<Index>(regions.size());
+    std::array<Index, Size> nobody;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    nobody.fill(size_);
+    of_[size_] = none;
+    Index made = 0;
+    Index alone = 0;
+    for (Index region = 0; region < count; ++region) {
+      const Candidate<Size>& own = regions[region];
+      if (region + 2 * ahead < count && alone < patience) prefetch(regions[region + ahead], regions[region + 2 * ahead]);
+      if (std::isnan(own.inverse_weight)) continue;
+      const bool looks = alone < patience || alone % patience == 0;
+      const Index partner = looks ? strongest_neighbour(regions.data(), region, weakest) : none;
+      for (const Index i : own.member) of_[i] = made;
+      if (partner == none) {
+        join(1 / own.inverse_weight, own.member, nobody);
+        ++alone;
+      } else {
+        Candidate<Size>& other = regions[partner];
+        for (const Index i : other.member) of_[i] = made;
+        join(1 / own.inverse_weight + 1 / std::exchange(other.inverse_weight, taken), own.member, other.member);
+        alone = 0;
+      }
+      ++made;
+    }
+  }
+
+  template <int Size>
+  [[gnu::always_inline]] void prefetch(const Candidate<Size>& soon, const Candidate<Size>& later) const {
+    for (const Index i : later.member) __builtin_prefetch(a_.start + i);
+    for (const Index i : soon.member) {
+      __builtin_prefetch(a_.column + a_.start[i]);
+      __builtin_prefetch(a_.value + a_.start[i]);
+      prefetch_beyond(a_.value + a_.start[i], 64);
+    }
+  }
+
+  template <int Size>
+  Index strongest_neighbour(Candidate<Size>* regions, Index region, double weakest) {
     const Csr a = a_;
     const Index* of = of_.data();
-    Candidate* candidates = candidates_.data();
     std::size_t count = 0;
-    for (Index m = start[region]; m < start[region + 1]; ++m) {
-      const Index i = member[m];
+    for (const Index i : regions[region].member) {
+      if (i == size_) continue;
       if (count + a.degree(i) > touched_.size()) touched_.resize(2 * (count + a.degree(i)));
       Touch* touched = touched_.data();
       for (Index k = a.start[i], end = a.start[i + 1]; k < end; ++k) {
-        const Index neighbour = of[local(a.column[k])];
-        touched[count] = {neighbour, k};
-        count += neighbour > region ? 1 : 0;  // Earlier regions are all taken.
+        const Index* neighbour = of + local(a.column[k]);
+        prefetch_beyond(neighbour, 512);
+        touched[count] = {*neighbour, k};
+        count += *neighbour > region ? 1 : 0;
       }
     }
     const std::span touched(touched_.data(), count);
-    for (const Touch& touch : touched) candidates[touch.region].link -= a.value[touch.entry];
-    Best best{weakest_};
     for (const Touch& touch : touched) {
-      Candidate& other = candidates[touch.region];
+      prefetch_beyond(regions + touch.region, 1024);
+      regions[touch.region].link -= a.value[touch.entry];
+    }
+    const double own = regions[region].inverse_weight;
+    Best best{weakest};
+    for (const Touch& touch : touched) {
+      Candidate<Size>& other = regions[touch.region];
       best.offer(std::exchange(other.link, 0) * (own + other.inverse_weight), touch.region);
     }
     return best.partner;
@@ -172,49 +191,45 @@ class Matching {
     Index entry;
   };
 
-  Csr a_;
+  Csr a_;  ///< Its rows are numbered from `first_`, and its columns are not.
   Index first_;
   Index size_;
-  double weakest_;  ///< No weaker link joins two regions.
   Vector<Index> of_;
-  Vector<Candidate> candidates_;
   Vector<Touch> touched_;
 };
 
 /// Strong links make the best regions, but where each variable has many neighbours no single link is strong.
-Regions match(const Csr& a, Index first, Index size, double weakest) {
-  for (;; weakest /= 4) {
-    Matching matching(a, first, size, weakest);
-    matching.pair_variables();
-    matching.pair_regions();
-    matching.pair_regions();
-    if (std::ssize(matching.start) <= 1 + size / 3 || weakest < 0.01)
-      return {{}, std::move(matching.start), std::move(matching.member)};
+Regions match(const Csr& a, Index first, Index size, WeakestLinks weakest) {
+  while (true) {
+    Regions regions = Matching(a, first, size).run(weakest);
+    if (regions.count() <= 0.4 * size || weakest[0] < 0.01) return regions;
+    for (double& strength : weakest) strength /= 4;
   }
 }
 
 }  // namespace
 
-Regions find_regions(const Csr& a, int threads, double weakest) {
+WeakestLinks weakest_links_for(const Csr& a) {
+  const double degree = static_cast<double>(a.entries()) / std::max(a.size, 1);
+  return {0.125, std::min(0.2, 1.2 / degree), std::min(0.3, 1.2 / degree)};
+}
+
+Regions find_regions(const Csr& a, int threads, const WeakestLinks& weakest) {
   int parts = threads_for(a.nonzeros(), threads);
   if (parts > 1 && !blocks_are_separable(a, parts)) parts = 1;
   std::vector<Regions> pieces(parts);
-  for_each_range(a.size, parts, [&](int part, Index begin, Index end) {
-    pieces[part] = match(a, begin, end - begin, weakest);
-  });
+  for_each_range(a.size, parts,
+                 [&](int part, Index begin, Index end) { pieces[part] = match(a, begin, end - begin, weakest); });
   Regions regions = std::move(pieces[0]);
-  for (int part = 1; part < parts; ++part) {
+  for (const Regions& piece : std::span(pieces).subspan(1)) {
+    const Index earlier = regions.count();
     const Index offset = regions.start.back();
-    for (Index r = 1; r <= pieces[part].count(); ++r) regions.start.push_back(offset + pieces[part].start[r]);
-    regions.member.insert(regions.member.end(), pieces[part].member.begin(), pieces[part].member.end());
+    regions.of.reserve(a.size);
+    for (const Index region : piece.of) regions.of.push_back(region == none ? none : earlier + region);
+    for (Index r = 1; r <= piece.count(); ++r) regions.start.push_back(offset + piece.start[r]);
+    regions.member.insert(regions.member.end(), piece.member.begin(), piece.member.end());
   }
-  regions.of.resize(a.size);
-  if (std::ssize(regions.member) < a.size) std::ranges::fill(regions.of, regions.count());
-  for_each_range(regions.count(), parts, [&](int /*part*/, Index begin, Index end) {
-    for (Index r = begin; r < end; ++r) {
-      for (Index m = regions.start[r]; m < regions.start[r + 1]; ++m) regions.of[regions.member[m]] = r;
-    }
-  });
+  if (std::ssize(regions.member) < a.size) std::ranges::replace(regions.of, none, regions.count());
   return regions;
 }
 

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/stencil.hpp"
+
 namespace gabp {
 namespace {
 
@@ -14,8 +16,8 @@ template <class T>
 kernels::SlicedMatrix<T> slice(const Csr& a, const PassSettings& settings,
                                std::shared_ptr<const kernels::Layout> layout) {
   if (layout) return {a, settings.scale, std::move(layout)};
-  const bool host = settings.hardware.backend->on_host();
-  return {a, settings.scale, host ? kernels::Ordering::threaded : kernels::Ordering::coloured,
+  const bool coloured = !settings.hardware.backend->on_host() || (settings.any_order && !kernels::looks_like_stencil(a));
+  return {a, settings.scale, coloured ? kernels::Ordering::coloured : kernels::Ordering::threaded,
           settings.hardware};
 }
 

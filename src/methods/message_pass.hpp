@@ -17,7 +17,8 @@ struct PassSettings {
   double scale = 1;  ///< Brings the entries near 1.
   Couplings couplings = Couplings::mixed;
   bool single_precision = false;  ///< For the matrix and the method's vectors; residuals stay double.
-  double message_weight = 1;      ///< On the precision messages.
+  double message_weight = 1; ///< On the precision messages.
+  bool any_order = false;  ///< The rows may be swept in an order that suits the hardware better than their own.
 };
 
 /// For a matrix with a positive diagonal.

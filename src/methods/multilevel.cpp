@@ -10,15 +10,17 @@ namespace {
 
 template <class T>
 struct LevelVectors {
-  explicit LevelVectors(const kernels::Layout& layout)
+  LevelVectors(const Level<T>& level, const kernels::Layout& layout)
       : r(layout.vector<T>()),
         z(layout.vector<T>()),
         y(layout.vector<T>()),
         v(layout.vector<T>()),
         p(layout.vector<T>()),
         ap(layout.vector<T>()),
-        states(*layout.backend, 2) {
+        states(*layout.backend, 4) {
     states.zero();
+    states.set(2, {.alpha = level.fixed_length});
+    states.set(3, {.alpha = level.fixed_steps > 1 ? level.fixed_length : 0});
   }
 
   kernels::Array<T> r;
@@ -27,7 +29,7 @@ struct LevelVectors {
   kernels::Array<T> v;
   kernels::Array<T> p;
   kernels::Array<T> ap;
-  kernels::Array<kernels::CgState> states;  ///< Of the two coarse steps.
+  kernels::Array<kernels::CgState> states;  ///< Of the two Krylov steps, and of the two fixed ones.
 };
 
 template <class T>
@@ -37,12 +39,8 @@ class MultilevelIteration final : public Iteration {
       : levels_(hierarchy.levels()),
         fine_(levels_[0].pass),
         e_(fine_.layout().template vector<T>()),
-        progress_(*fine_.layout().backend),
-        fixed_steps_(*fine_.layout().backend, 3) {
-    for (const Level<T>& level : levels_) vectors_.emplace_back(level.pass.layout());
-    fixed_steps_.set(0, {.alpha = 1});
-    fixed_steps_.set(1, {.alpha = least_link_share});
-    fixed_steps_.set(2, {});
+        progress_(*fine_.layout().backend) {
+    for (const Level<T>& level : levels_) vectors_.emplace_back(level, level.pass.layout());
   }
 
   void start(const double* r, double factor, bool resume) override {
@@ -129,11 +127,10 @@ class MultilevelIteration final : public Iteration {
     kernels::CgState* first = own.states.data();
     kernels::CgState* second = first + 1;
     direction(depth, own.p.data(), own.ap.data(), nullptr, nullptr, first);
-    const kernels::CgState* fixed = fixed_steps_.data();
-    const kernels::CgState* first_taken = linear_ ? fixed + (level.steps > 1 ? 0 : 1) : first;
-    const kernels::CgState* second_taken = linear_ ? fixed + (level.steps > 1 ? 0 : 2) : second;
+    const kernels::CgState* first_taken = linear_ ? first + 2 : first;
+    const kernels::CgState* second_taken = linear_ ? second + 2 : second;
     T* solution = own.p.data();
-    if (level.steps > 1) {
+    if ((linear_ ? level.fixed_steps : level.steps) > 1) {
       solution = own.z.data();
       layout.run(kernels::FirstCoarseStep<T>{{}, own.ap.data(), own.r.data(), first_taken});
       direction(depth, solution, own.y.data(), own.ap.data(), first, second);
@@ -147,8 +144,6 @@ class MultilevelIteration final : public Iteration {
   std::vector<LevelVectors<T>> vectors_;
   kernels::Array<T> e_;
   CgProgress progress_;
-  /// A whole step; one short enough that a cycle's overshoot cannot grow from level to level; and none.
-  kernels::Array<kernels::CgState> fixed_steps_;
   bool linear_ = false;  ///< Take fixed steps on the coarse levels: a W-cycle.
   double factor_ = 1;
   std::unique_ptr<kernels::Recording> recording_;

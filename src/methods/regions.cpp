@@ -30,7 +30,8 @@ OwnedCsr sum_rows(const Csr a, const Regions& regions, Index begin, Index end, s
       const Index i = regions.member[m];
       diagonal += a.diagonal[i];
       for (Index k = a.start[i], last = a.start[i + 1]; k < last; ++k) {
-        const Index neighbour = of[a.column[k]];
+        prefetch_beyond(of + a.column[k], 512);
+ const Index neighbour = of[a.column[k]];
         link[neighbour] += a.value[k];
         touched[count] = neighbour;
         count += std::exchange(seen_by[neighbour], region) != region ? 1 : 0;
@@ -48,7 +49,7 @@ OwnedCsr sum_rows(const Csr a, const Regions& regions, Index begin, Index end, s
 
 }  // namespace
 
-Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads) {
+Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads, bool lines) {
   const int parts = threads_for(a.size, threads);
   Vector<double> resistance(regions.count());
   for_each_range(regions.count(), parts, [&](int /*part*/, Index begin, Index end) {
@@ -57,21 +58,21 @@ Vector<double> region_resistances(const Csr& a, const Regions& regions, int thre
       for (Index m = regions.start[region]; m < regions.start[region + 1]; ++m)
         weight += a.diagonal[regions.member[m]];
       const Index size = regions.start[region + 1] - regions.start[region];
-      resistance[region] = 1.3 * (size - 1) / weight;  // Fitted to grids and meshes.
+      resistance[region] = (lines ? size : 1.3) * (size - 1) / weight;  // 1.3 is fitted to grids and meshes.
     }
   });
   return resistance;
 }
 
-void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads) {
+void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads, double least_share) {
   const int parts = threads_for(sum.view().nonzeros(), threads);
   for_each_range(sum.view().size, parts, [&](int /*part*/, Index begin, Index end) {
     for (Index region = begin; region < end; ++region) {
       double removed = 0;
       for (Index k = sum.start[region]; k < sum.start[region + 1]; ++k) {
-        const double link = std::max(0.0, -sum.value[k]);
-        const double share =
-            std::max(least_link_share, 1 / (1 + link * (resistance[region] + resistance[sum.column[k]])));
+        const double link = (std::abs(sum.value[k]) - sum.value[k]) / 2;  // Without a branch, as is the share.
+        const double in_series = 1 / (1 + link * (resistance[region] + resistance[sum.column[k]]));
+        const double share = (in_series + least_share + std::abs(in_series - least_share)) / 2;
         sum.value[k] += (1 - share) * link;
         removed += (1 - share) * link;
       }

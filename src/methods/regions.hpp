@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "sparse/csr.hpp"
@@ -39,23 +40,29 @@ class MemberPrefetcher {
   Index next_;
 };
 
+/// The least strength of a link that joins two regions, in each round of matching.
+using WeakestLinks = std::array<double, 3>;
+/// Asks for more where variables have few neighbours, so that a plane is cut into squares and not oblongs.
+WeakestLinks weakest_links_for(const Csr& a);
+
 /// Regions of up to eight variables, for a matrix with a positive diagonal. On one thread it may have columns
 /// beyond its rows, which count as couplings but join no region. Links under `weakest` join regions only if
 /// too few are stronger.
-Regions find_regions(const Csr& a, int threads, double weakest = 1.0 / 8);
+Regions find_regions(const Csr& a, int threads, const WeakestLinks& weakest);
 
 /// Pᵀ A P, where P is 1 on each region. The order of its entries depends on the pattern alone.
 OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads);
 
-/// No link is weakened to less than this share. Above a half, a cycle stays convergent.
-inline constexpr double least_link_share = 0.55;
+/// Above a half, a cycle overshoots less than twofold, whatever the smoother.
+inline constexpr double safe_link_share = 0.55;
 
 /// Weakens the links of `sum`, the matrix A summed over the regions, and keeps its row sums. A constant on
 /// each region crowds a smooth error's whole change into the links, which makes them too stiff; in truth they
-/// act in series with the regions' own edges. A must be diagonally dominant.
-void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads);
-/// For that: the resistance of each region's own edges.
-Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads);
+/// act in series with the regions' own edges. A must be diagonally dominant. No link keeps less than
+/// `least_share`.
+void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads, double least_share = safe_link_share);
+/// For that: the resistance of each region's own edges. A region is taken to be round unless it is a line.
+Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads, bool lines = false);
 
 /// The same for any matrix: one share for all links, which keeps a definite matrix so.
 void soften_evenly(OwnedCsr& sum);

@@ -68,6 +68,22 @@ bool blocks_are_separable(const Csr& a, int threads) {
   return crossing * (threads > 2 ? 4 : 10) < sampled;
 }
 
+double fill_share(const Csr& a) {
+  double share = 0;
+  Index sampled = 0;
+  for (Index i = 0; i < a.size; i += 1 + a.size / 499, ++sampled) {
+    double sum = 0;
+    double squares = 0;
+    for (Index k = a.start[i]; k < a.start[i + 1] && a.diagonal[i] > 0; ++k) {
+      const double gain = a.column[k] > i ? std::abs(a.value[k]) / a.diagonal[i] : 0;
+      sum += gain;
+      squares += gain * gain;
+    }
+    share += sum * sum - squares;
+  }
+  return share / std::max(sampled, 1);
+}
+
 std::optional<FactorSize> full_band_size(const Csr& a) {
   const auto most_entries = static_cast<double>(a.nonzeros());
   FactorSize size;

@@ -36,17 +36,34 @@ inline Matrix irregular_graph(Index size) {
                  [](Index i, Index j, double value) { return i == j ? value + 0.1 : value; });
 }
 
+/// A grid with some edges missing and a few stray ones, so that chained slices have padding and single rows
+/// between them.
+inline Matrix ragged_stencil(Index width, Index height) {
+  Dice dice(5);
+  std::vector<Entry> edges;
+  for (Index i = 1; i < width * height; ++i) {
+    for (const Index offset : {1, width - 1, width}) {
+      if (i >= offset && dice.below(8) > 0) edges.push_back({i, i - offset, dice.real(-1, 1)});
+    }
+    if (i % 499 == 0) edges.push_back({i, i - 3, dice.real(-1, 1)});
+  }
+  return changed(with_diagonal(width * height, edges, 1.2),
+                 [](Index i, Index j, double value) { return i == j ? value + 0.1 : value; });
+}
+
 inline void in_every_setting(const std::function<void(const Setting&)>& body) {
   using kernels::Ordering;
   const Matrix grid = generate("poisson2d", 71 * 71);  // Has slices of consecutive neighbours.
   const Matrix graph = irregular_graph(1003);
+  const Matrix stencil = ragged_stencil(23, 40);
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     INFO(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     for (const Matrix& a : {grid, graph}) body({a, Ordering::natural, {}});
+    body({stencil, Ordering::threaded, {}});
   }
   hwy::SetSupportedTargetsForTest(0);
-  for (const Matrix& a : {generate("mesh2d", 10'000), irregular_graph(10'007), irregular_graph(3)}) {
+  for (const Matrix& a : {generate("mesh2d", 10'000), ragged_stencil(101, 150), irregular_graph(10'007), irregular_graph(3)}) {
     CAPTURE(a.size());
     body({a, Ordering::threaded, {.threads = 3}});
     for (const kernels::Backend* backend : backends()) body({a, Ordering::coloured, {backend, 2}});

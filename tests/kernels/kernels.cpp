@@ -18,6 +18,18 @@ TEST_CASE("the natural ordering keeps every pair of neighbours in order") {
   }
 }
 
+TEST_CASE("a stencil is cut into chained slices, on one thread or several, and other graphs are not") {
+  const auto chained_share = [](const Matrix& a, int threads) {
+    const Layout layout(csr_of(a), Ordering::threaded, {.threads = threads});
+    double rows = 0;
+    for (const Run& run : layout.runs) rows += run.kind == UnitKind::chained ? run.units * slice_rows : 0;
+    return rows / a.size();
+  };
+  CHECK(chained_share(ragged_stencil(23, 40), 1) > 0.8);
+  CHECK(chained_share(ragged_stencil(101, 150), 3) > 0.8);
+  CHECK(chained_share(irregular_graph(3000), 1) == 0);
+}
+
 TEST_CASE("hubs and chains are not padded, and small matrices start no threads") {
   std::vector<Entry> edges;
   for (Index i = 1; i < 3000; ++i) edges.insert(edges.end(), {{i, i - 1, -1}, {i, 0, -1}});

@@ -63,7 +63,7 @@ void soften(const RankRows& fine, Couplings couplings, CoarseLevel& coarse) {
 
 std::optional<CoarseLevel> coarsen(Mat a, const RankRows& fine, Couplings couplings, RowsPerRank limits) {
   Regions regions;
-  together(fine.comm, [&] { regions = find_regions(fine.own.view(), 1, weakest_link); });
+  together(fine.comm, [&] { regions = find_regions(fine.own.view(), 1, {weakest_link, weakest_link, weakest_link}); });
   Owned<Vec> by_region;
   check(VecCreateMPIWithArray(fine.comm, 1, regions.count(), PETSC_DETERMINE, nullptr, by_region.out()));
   PetscLayout numbering = nullptr;

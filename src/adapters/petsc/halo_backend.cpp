@@ -33,12 +33,12 @@ void HaloBackend::divide(const kernels::Layout& layout) {
   std::vector<char> touches_ghost(layout.size);
   for (const Index i : rows_.boundary) touches_ghost[position_[i]] = 1;
   for (const kernels::Run& run : layout.runs) {
-    const Index height = run.sliced ? kernels::slice_rows : 1;
+    const Index height = run.sliced() ? kernels::slice_rows : 1;
     const std::vector<kernels::Run>* last = nullptr;
     for (Index unit = 0; unit < run.units; ++unit) {
       const Index row = run.first_row + unit * height;
       auto& runs = std::ranges::count(std::span(touches_ghost).subspan(row, height), 1) > 0 ? outer_ : inner_;
-      if (std::exchange(last, &runs) != &runs) runs.push_back({row, run.first_unit + unit, 0, run.sliced});
+      if (std::exchange(last, &runs) != &runs) runs.push_back({row, run.first_unit + unit, 0, run.kind});
       ++runs.back().units;
     }
   }
