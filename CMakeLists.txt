@@ -8,7 +8,7 @@ option(GABP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GABP_BUILD_BENCHMARKS "Build the benchmarks and their peers" OFF)
 option(GABP_BUILD_PETSC "Build the PETSc plug-in and its examples" OFF)
 option(GABP_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
-option(GABP_WITH_SUITESPARSE "Factorise with CHOLMOD and UMFPACK (GPL) where they are found" ON)
+option(GABP_WITH_SUITESPARSE "Factorise with CHOLMOD, UMFPACK and SuiteSparseQR (GPL) where they are found" ON)
 option(GABP_WITH_CUDA "Build the CUDA back end where a toolkit is found" ${PROJECT_IS_TOP_LEVEL})
 option(GABP_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 

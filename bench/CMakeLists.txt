@@ -68,6 +68,10 @@ gabp_bench_target(executable gabp-bench-marginals SOURCES marginals.cpp OPTIONS 
 target_include_directories(gabp-bench-marginals PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(gabp-bench-marginals PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+gabp_bench_target(executable gabp-bench-least-squares SOURCES least_squares.cpp OPTIONS ${native}
+                  LIBRARIES gabp::io Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations)
+set_target_properties(gabp-bench-least-squares PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io)
 
 if(GABP_HAS_CUDA)

@@ -85,5 +85,6 @@ inline void set_stopping(Options& options, double tolerance, bool strict,
 }
 
 void define_local(nb::module_& module);
+void define_models(nb::module_& module);
 
 }  // namespace gabp

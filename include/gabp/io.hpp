@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "gabp/matrix.hpp"
+#include "gabp/rectangular.hpp"
 
 namespace gabp {
 
@@ -51,9 +52,24 @@ struct System {
 [[nodiscard]] Matrix read_matrix(const std::filesystem::path& path, const ReadOptions& options = {});
 [[nodiscard]] System read_system(const std::filesystem::path& path, const ReadOptions& options = {});
 
+struct RectangularSystem {
+  RectangularMatrix matrix;
+  std::optional<Columns> rhs;  ///< As in System.
+};
+
+/// A real matrix of any shape, for least squares.
+[[nodiscard]] RectangularMatrix read_rectangular(const std::filesystem::path& path,
+                                                 const ReadOptions& options = {});
+[[nodiscard]] RectangularSystem read_rectangular_system(const std::filesystem::path& path,
+                                                        const ReadOptions& options = {});
+
 /// Vectors of `rows` values, from Matrix Market, a plain column or row, or CSV. A complex value counts once.
 [[nodiscard]] Columns read_columns(const std::filesystem::path& path, Index rows,
                                    const ReadOptions& options = {});
+
+/// The weights of `rows` measurements, none negative: one vector as above, or a diagonal matrix.
+[[nodiscard]] std::vector<double> read_weights(const std::filesystem::path& path, Index rows,
+                                               const ReadOptions& options = {});
 
 struct WriteOptions {
   std::string comment;              ///< Written under the banner.

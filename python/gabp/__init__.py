@@ -2,6 +2,7 @@
 
 ``solve`` replaces ``scipy.sparse.linalg.cg``. ``Solver`` keeps the set-up for further solves.
 ``LocalSolver`` solves again after small changes, by local work.
+``least_squares`` and ``LeastSquares`` fit measurements, and ``Model`` builds a general factor graph.
 ``check`` tells whether plain message passing will converge. ``methods`` maps each method's name to a line about it.
 """
 
@@ -9,11 +10,30 @@ from importlib import metadata
 
 from . import _core
 from ._check import Check, Forecast, check
+from ._least_squares import Fit, FitMarginals, LeastSquares, NotSolvedError, least_squares
 from ._local import LocalSolver, Update
+from ._model import Beliefs, Model
 from ._result import Result
 from ._solver import Solver, solve
 
-__all__ = ["Check", "Forecast", "LocalSolver", "Result", "Solver", "Update", "check", "methods", "solve"]
+__all__ = [
+    "Beliefs",
+    "Check",
+    "Fit",
+    "FitMarginals",
+    "Forecast",
+    "LeastSquares",
+    "LocalSolver",
+    "Model",
+    "NotSolvedError",
+    "Result",
+    "Solver",
+    "Update",
+    "check",
+    "least_squares",
+    "methods",
+    "solve",
+]
 __version__: str = metadata.version("gabp")
 
 methods: dict[str, str] = _core.methods()

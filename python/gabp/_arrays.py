@@ -49,23 +49,56 @@ class Imported:
     dtype: np.dtype[Any]
 
 
-def import_matrix(A: MatrixLike) -> Imported:
+def _with_entries(matrix: MatrixLike, name: str) -> Any:
+    if hasattr(matrix, "matvec"):
+        raise TypeError(
+            f"{name} is a linear operator, and gabp needs the entries; pass a sparse or dense matrix"
+        )
+    return matrix if sparse.issparse(matrix) else np.asarray(matrix)
+
+
+def _compressed(a: Any, dtype: np.dtype[Any]) -> tuple[Vector, Vector, Vector, bool]:
     """Reads compressed rows and columns in place, and converts the other formats first."""
-    if hasattr(A, "matvec"):
-        raise TypeError("A is a linear operator, and gabp needs the entries; pass a sparse or dense matrix")
-    a: Any = A if sparse.issparse(A) else np.asarray(A)
-    dtype = working_type(a.dtype, "A")
-    if a.ndim != 2 or a.shape[0] != a.shape[1]:
-        raise ValueError(f"A has shape {a.shape}; it must be a square matrix")
     if not sparse.issparse(a):
         a = sparse.csr_array(a.astype(dtype, copy=False))
     elif a.format not in ("csr", "csc"):
         a = a.tocsr()
     index = np.dtype(np.int32 if a.indptr.dtype == a.indices.dtype == np.int32 else np.int64)
-    matrix = _core.compressed(
+    return (
         contiguous(a.indptr, index),
         contiguous(a.indices, index),
         contiguous(a.data, dtype),
         a.format == "csc",
     )
-    return Imported(matrix, a.shape[0], a.nnz, dtype)
+
+
+def import_matrix(A: MatrixLike) -> Imported:
+    """For a symmetric or Hermitian matrix."""
+    a = _with_entries(A, "A")
+    dtype = working_type(a.dtype, "A")
+    if a.ndim != 2 or a.shape[0] != a.shape[1]:
+        raise ValueError(f"A has shape {a.shape}; it must be a square matrix")
+    start, index, value, by_columns = _compressed(a, dtype)
+    return Imported(_core.compressed(start, index, value, by_columns), a.shape[0], int(start[-1]), dtype)
+
+
+def _require_real(dtype: np.dtype[Any], name: str) -> None:
+    if dtype.kind not in "biuf":
+        raise TypeError(f"{name} has dtype {dtype}; it must hold real numbers")
+
+
+def as_real(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    """Keeps the shape, even that of a number."""
+    array = np.asarray(values)
+    _require_real(array.dtype, name)
+    return contiguous(array, np.dtype(np.float64)).reshape(array.shape)
+
+
+def import_rectangular(H: MatrixLike) -> tuple[_core.RectangularMatrix, tuple[int, int]]:
+    """A checked copy of a real matrix of any shape, and that shape."""
+    h = _with_entries(H, "H")
+    _require_real(h.dtype, "H")
+    if h.ndim != 2 or max(h.shape) >= 2**31:
+        raise ValueError(f"H has shape {h.shape}; it must be a matrix, with under 2**31 rows and columns")
+    start, index, value, by_columns = _compressed(h, np.dtype(np.float64))
+    return _core.rectangular(start, index, value, by_columns, h.shape[0 if by_columns else 1]), h.shape

@@ -11,6 +11,7 @@ target_sources(gabp PRIVATE
   marginals/samplers.cpp
   marginals/sampling.cpp
   marginals/sampling_plan.cpp
+  marginals/qr_inverse.cpp
   marginals/selected_inverse.cpp
   marginals/triangular.cpp
   message_operator.cpp

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(gabp_cli advice.cpp check.cpp compare.cpp generate.cpp input.cpp main.cpp
+add_executable(gabp_cli advice.cpp check.cpp compare.cpp generate.cpp input.cpp least_squares.cpp main.cpp
                         marginals.cpp marginals_report.cpp output.cpp progress.cpp
                         solve.cpp solve_changes.cpp solve_extras.cpp solve_report.cpp sources.cpp)
 gabp_target_settings(gabp_cli)

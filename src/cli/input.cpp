@@ -1,11 +1,10 @@
 #include "cli/input.hpp"
 
+#include "cli/least_squares.hpp"
 #include "gabp/generate.hpp"
 
 namespace gabp::cli {
 namespace {
-
-bool names_a_file(const std::string& rhs) { return !rhs.empty() && rhs != "ones" && rhs != "random"; }
 
 ReadOptions read_options(const InputArguments& arguments, int threads) {
   return {.laplacian = arguments.laplacian, .threads = threads, .allow_complex = true};
@@ -24,13 +23,20 @@ Problem in_one_field(Problem problem) {
 }  // namespace
 
 std::vector<std::string> InputArguments::files() const {
-  if (names_a_file(rhs)) return {matrix, rhs};
-  return {matrix};
+  std::vector<std::string> named{matrix};
+  if (rhs_is_a_file()) named.push_back(rhs);
+  if (!weights.empty()) named.push_back(weights);
+  return named;
 }
 
 Index unknowns(const Matrix& a) { return a.is_complex() ? a.size() / 2 : a.size(); }
 
+Index unknowns(const Problem& problem) {
+  return problem.measured ? problem.measured->h.columns() : unknowns(problem.a);
+}
+
 Problem read_problem(const InputArguments& arguments, int threads) {
+  if (arguments.least_squares) return read_measurements(arguments, threads);
   const ReadOptions options = read_options(arguments, threads);
   return pose_problem(arguments.rhs.empty() ? read_system(arguments.matrix, options)
                                             : System{read_matrix(arguments.matrix, options)},
@@ -42,7 +48,7 @@ Problem pose_problem(System system, const InputArguments& arguments, int threads
   auto [a, own_b] = std::move(system);
   const Index n = unknowns(a);
   if (own_b) return in_one_field({a, std::move(*own_b), "archive"});
-  if (names_a_file(arguments.rhs))
+  if (arguments.rhs_is_a_file())
     return in_one_field({a, read_columns(arguments.rhs, n, options), arguments.rhs});
   if (arguments.rhs == "ones") return in_one_field({a, {n, 1, std::vector<double>(n, 1.0)}, "ones"});
 

@@ -89,6 +89,13 @@ void add_input(CLI::App& app, InputArguments& input) {
   add_matrix(app, input);
   add_text(app, "--rhs", "B|ones|random", "Right-hand sides [the archive's own, or else random]", input.rhs);
   add_count(app, "--seed", "Seed of the random numbers [1]", std::int64_t{0}, input.seed);
+  CLI::Option* fit = app.add_flag("--least-squares", input.least_squares,
+                                  "Read A as a matrix H of any shape, and minimise the weighted |B - Hx|^2");
+  add_text(app, "--weights", "W", "The inverse noise variance of each row of H [all 1]", input.weights)
+      ->needs(fit);
+  add_real(app, "--ridge", "L", "Also minimise L |x|^2 [0]", input.ridge);
+  app.get_option("--ridge")->needs(fit);
+  fit->excludes("--laplacian");
 }
 
 void add_solver_options(CLI::App& app, Options& options) {
@@ -126,6 +133,7 @@ CLI::App* add_command(CLI::App& program, SolveArguments& arguments) {
   app.add_flag("--verify", arguments.verify, "Compare x with the solutions of Jacobi, Gauss-Seidel and CG");
   app.add_flag("--json", arguments.json, "Print one JSON object");
   app.add_flag("-v,--verbose", arguments.verbose, "Also print how the solver was set up");
+  app.get_option("--least-squares")->excludes("--changes", "--variances", "--plot", "--verify");
   return app.footer(listing("Methods:", methods()));
 }
 
@@ -153,7 +161,8 @@ CLI::App* add_command(CLI::App& program, MarginalsArguments& arguments) {
             "auto, exact, two-pass, junction-tree, sampling, or the biased gabp [auto]",
             [&options](const std::string& word) { options.method = marginal_method_named(word); });
   exact->excludes("--accuracy", "--method");
-  app.add_flag("--sum-to-zero", options.sum_to_zero, "Let x sum to zero on each component whose rows do");
+  app.add_flag("--sum-to-zero", options.sum_to_zero, "Let x sum to zero on each component whose rows do")
+      ->excludes("--least-squares");
   add_real(app, "--tol", "T", "Strict bound on the relative residual of the means [aim at 1e-8]",
            options.tolerance);
   add_count(app, "--threads", "Use at most this many threads [all]", 1, options.threads);

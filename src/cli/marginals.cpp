@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cli/commands.hpp"
+#include "cli/least_squares.hpp"
 #include "cli/marginals_report.hpp"
 #include "cli/output.hpp"
 #include "cli/solve_report.hpp"
@@ -35,11 +36,21 @@ void save_results(const MarginalsArguments& arguments, const Columns& b, Margina
   Marginals& found = report.found;
   const int threads = arguments.options.threads;
   if (!arguments.means.empty())
-    save(report.means_file = arguments.means, {b.rows, b.count, std::move(found.means), b.is_complex},
+    save(report.means_file = arguments.means,
+         {report.unknowns * (b.is_complex ? 2 : 1), b.count, std::move(found.means), b.is_complex},
          {.threads = threads});
   if (!arguments.output.empty())
     save(report.variances_file = arguments.output, {report.unknowns, 1, found.variances},
          {.threads = threads});
+}
+
+Marginals marginals_of(const Problem& problem, std::span<const double> b, const MarginalOptions& options) {
+  if (!problem.measured) return marginals(problem.a, b, options);
+  LeastSquaresMarginals found =
+      LeastSquares(problem.measured->h, problem.measured->weighting(), {.threads = options.threads})
+          .marginals(b, options);
+  found.cause = naming_unknown(found.cause, found.undetermined);
+  return {std::move(found)};
 }
 
 void add_notes(const MarginalOptions& options, const Marginals& found) {
@@ -61,12 +72,12 @@ ExitStatus run(const MarginalsArguments& arguments) {
   const Problem problem = read_problem(arguments.input, options.threads);
   const bool wants_means = !arguments.means.empty() || !arguments.input.rhs.empty();
   MarginalsReport report{
-      .model = describe_matrix(arguments.input, problem.a),
+      .model = describe_matrix(arguments.input, problem),
       .b = wants_means ? describe_b(arguments.input, problem) : "",
-      .unknowns = unknowns(problem.a),
+      .unknowns = unknowns(problem),
       .read_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 
-  report.found = marginals(problem.a, wants_means ? problem.b.values : std::span<const double>(), options);
+  report.found = marginals_of(problem, wants_means ? problem.b.values : std::span<const double>(), options);
   if (report.found.success) save_results(arguments, problem.b, report);
   const bool is_taken = io::is_standard_output(arguments.output) || io::is_standard_output(arguments.means);
   std::fputs((arguments.json ? as_json(report) : as_text(report)).c_str(), is_taken ? stderr : stdout);

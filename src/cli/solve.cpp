@@ -8,6 +8,7 @@
 
 #include "cli/advice.hpp"
 #include "cli/commands.hpp"
+#include "cli/least_squares.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/solve_changes.hpp"
@@ -68,10 +69,12 @@ void check(const SolveArguments& arguments) {
 }
 
 /// Zeros, or the given guess, of which one column serves every right-hand side.
-Columns starting_guess(const SolveArguments& arguments, const Columns& b) {
-  Columns x{b.rows, b.count, std::vector<double>(b.values.size()), b.is_complex};
+Columns starting_guess(const SolveArguments& arguments, const Problem& problem) {
+  const Columns& b = problem.b;
+  const Index rows = unknowns(problem) * (b.is_complex ? 2 : 1);
+  Columns x{rows, b.count, std::vector<double>(static_cast<std::size_t>(rows) * b.count), b.is_complex};
   if (arguments.guess.empty()) return x;
-  Columns guess = read_columns(arguments.guess, b.is_complex ? b.rows / 2 : b.rows,
+  Columns guess = read_columns(arguments.guess, unknowns(problem),
                                {.threads = arguments.options.threads, .allow_complex = b.is_complex});
   if (b.is_complex) guess = guess.as_complex();
   if (guess.count != 1 && guess.count != b.count) {
@@ -135,11 +138,13 @@ ExitStatus run(const SolveArguments& arguments) {
   if (problem.a.is_complex() && !arguments.variances.empty()) {
     throw InputError("--variances needs a real system, and this one is complex; leave the option out");
   }
-  Columns x = starting_guess(arguments, problem.b);
+  Columns x = starting_guess(arguments, problem);
   report.read_seconds = seconds_since(start);
 
   std::vector<double> variances;
-  if (arguments.changes.empty()) {
+  if (problem.measured) {
+    fit_columns(arguments, problem, x, report);
+  } else if (arguments.changes.empty()) {
     variances = solve_columns(arguments, problem, x, report);
   } else {
     solve_with_changes(arguments, problem, x, report);
@@ -147,7 +152,8 @@ ExitStatus run(const SolveArguments& arguments) {
   const Result result = report.overall();
   if (!problem.true_x.empty()) report.forward_error = study::relative_distance(x.values, problem.true_x);
 
-  if (!arguments.output.empty()) {
+  const bool has_iterate = !report.fit || !report.fit->undetermined;
+  if (!arguments.output.empty() && has_iterate) {
     if (result.success) save(arguments.output, x, {.threads = threads});
     report.written =
         result.success ? arguments.output : save_unconverged(arguments.output, x, result, threads);
@@ -166,6 +172,10 @@ ExitStatus run(const SolveArguments& arguments) {
   std::fputs(summary.c_str(), is_taken ? stderr : stdout);
   if (result.success) return report.failed_steps() == 0 ? exit_done : exit_not_solved;
   std::fflush(stdout);  // Finding the cause may take seconds.
+  if (report.fit) {
+    if (!has_iterate) note(naming_unknown(describe(result.status), report.fit->undetermined));
+    return exit_not_solved;
+  }
   if (const std::string advice = advice_after(result, problem.a, arguments.options); !advice.empty())
     note(advice);
   return exit_not_solved;

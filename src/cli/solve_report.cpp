@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/least_squares.hpp"
 #include "io/input_stream.hpp"
 
 namespace gabp::cli {
@@ -92,7 +93,9 @@ std::int64_t SolveReport::failed_steps() const {
   return std::ranges::count_if(steps, [](const StepReport& step) { return !step.update.success; });
 }
 
-std::string describe_matrix(const InputArguments& input, const Matrix& a) {
+std::string describe_matrix(const InputArguments& input, const Problem& problem) {
+  if (problem.measured) return describe_measurements(input, *problem.measured);
+  const Matrix& a = problem.a;
   return fmt::format("{}{}: {}, {}", io::display_name(input.matrix),
                      input.laplacian ? fmt::format(" as a Laplacian + {} I", *input.laplacian) : "",
                      counted(unknowns(a), a.is_complex() ? "complex unknown" : "unknown"),
@@ -101,7 +104,8 @@ std::string describe_matrix(const InputArguments& input, const Matrix& a) {
 
 std::string describe_b(const InputArguments& input, const Problem& problem) {
   if (problem.b_origin == "ones") return "all ones";
-  if (problem.b_origin == "random") return fmt::format("A times a random x (seed {})", input.seed);
+  if (problem.b_origin == "random")
+    return fmt::format("{} times a random x (seed {})", problem.measured ? "H" : "A", input.seed);
   const std::string origin = input.rhs.empty() ? "the archive's own" : io::display_name(input.rhs);
   return problem.b.count == 1 ? origin : fmt::format("{}: {} columns", origin, problem.b.count);
 }
@@ -126,7 +130,7 @@ std::string as_text(const SolveArguments& arguments, const Problem& problem, con
   const auto line = [&text](std::string_view label, std::string_view value) {
     if (!value.empty()) text += fmt::format("{:10}{}\n", label, value);
   };
-  line("matrix", describe_matrix(arguments.input, problem.a));
+  line("matrix", describe_matrix(arguments.input, problem));
   if (const std::int64_t known = std::ssize(problem.a.known_value_entries()); known > 0) {
     line("", fmt::format("symmetric but for {} that multiply known values", counted(known, "nonzero")));
   }
@@ -137,6 +141,10 @@ std::string as_text(const SolveArguments& arguments, const Problem& problem, con
                              was_chosen ? fmt::format(" ({})", result.reason) : ""));
   line("result", describe_outcome(report, result));
   line("residual", fmt::format("{:.1e} ({:.1e} with rows scaled)", result.residual, result.scaled_residual));
+  if (report.fit && result.success) {
+    line("fit", fmt::format("chi-square {:.6g}; x is within about {:.1e} of the minimiser",
+                            report.fit->misfit, report.fit->error));
+  }
   if (report.forward_error) line("error", describe_error(*report.forward_error, result.success));
   line("seconds", fmt::format("read {:.3f}, set-up {:.3f}, solve {:.3f}", report.read_seconds,
                               result.setup_seconds, result.solve_seconds));
@@ -154,11 +162,17 @@ std::string as_json(const Problem& problem, const SolveReport& report) {
       {"read", report.read_seconds}, {"setup", result.setup_seconds}, {"solve", result.solve_seconds}};
   json["reason"] = result.reason;
   json["threads"] = result.threads;
-  json["unknowns"] = unknowns(problem.a);
+  json["unknowns"] = unknowns(problem);
   json["complex"] = problem.a.is_complex();
-  json["nonzeros"] = problem.a.nonzeros();
+  json["nonzeros"] = problem.measured ? problem.measured->h.nonzeros() : problem.a.nonzeros();
   json["rhs"] = problem.b_origin;
   json["output"] = report.written.empty() ? Json() : Json(report.written);
+  if (const std::optional<FitReport>& fit = report.fit) {
+    json["measurements"] = problem.b.rows;
+    json["estimated_error"] = fit->error;
+    json["misfit"] = fit->misfit;
+    json["undetermined"] = fit->undetermined ? Json(*fit->undetermined + 1) : Json();
+  }
   if (report.columns.size() > 1) {
     for (const Result& column : report.columns) json["columns"].push_back(outcome_as_json(column));
   }

@@ -28,9 +28,17 @@ struct StepReport {
   std::vector<std::pair<Index, std::complex<double>>> shown;  ///< Entries of x, numbered from 1.
 };
 
+/// What --least-squares adds, over all columns.
+struct FitReport {
+  double error = 0;   ///< The largest.
+  double misfit = 0;  ///< The sum.
+  std::optional<Index> undetermined;
+};
+
 struct SolveReport {
   std::vector<Result> columns;    ///< One for each right-hand side.
   std::vector<StepReport> steps;  ///< With --changes. The one column is then the last of these.
+  std::optional<FitReport> fit;
   std::optional<double> forward_error;
   std::vector<Baseline> baselines;
   double read_seconds = 0;
@@ -44,7 +52,7 @@ struct SolveReport {
 };
 
 /// One line each.
-std::string describe_matrix(const InputArguments& input, const Matrix& a);
+std::string describe_matrix(const InputArguments& input, const Problem& problem);
 std::string describe_b(const InputArguments& input, const Problem& problem);
 
 std::string as_text(const SolveArguments& arguments, const Problem& problem, const SolveReport& report);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "sparse/assembly.hpp"
+#include "sparse/rectangular.hpp"
 #include "sparse/symmetry.hpp"
 
 namespace gabp::io {
@@ -47,19 +48,42 @@ Matrix MarketFile::read_matrix(Text& text) {
 
 void MarketFile::require_square_matrix() const {
   if (header_.rows != header_.columns) {
-    refuse_size(fmt::format("the matrix is {} by {}, not square; give the symmetric matrix A of Ax = b",
-                            header_.rows, header_.columns));
+    refuse_size(fmt::format(
+        "the matrix is {} by {}, not square; give the symmetric matrix A of Ax = b, or pass --least-squares",
+        header_.rows, header_.columns));
   }
   if (header_.is_pattern && !options_.laplacian) {
     refuse_at(name_, header_.line,
               "a pattern file has no values; to solve with its graph's Laplacian, pass --laplacian SHIFT");
   }
-  if (header_.rows > 2 * header_.entries + most_empty_rows) {
-    refuse_size(
-        fmt::format("the size line declares {} rows but {} entries, and over {} empty rows is too "
-                    "large a number; correct the size line",
-                    header_.rows, header_.entries, most_empty_rows));
+  require_few_empty(header_.rows, "rows");
+}
+
+void MarketFile::require_few_empty(Index count, std::string_view lines) const {
+  if (count <= 2 * header_.entries + most_empty_rows) return;
+  refuse_size(
+      fmt::format("the size line declares {0} {1} but {2} entries, and over {3} empty {1} is too "
+                  "large a number; correct the size line",
+                  count, lines, header_.entries, most_empty_rows));
+}
+
+RectangularMatrix MarketFile::read_rectangular(Text& text) {
+  if (header_.is_pattern || header_.is_complex) {
+    refuse_at(name_, header_.line, "least squares needs the values of H, and real ones; give a real file");
   }
+  require_few_empty(header_.rows, "rows");
+  require_few_empty(header_.columns, "columns");
+  load(text, false);
+  if (header_.is_symmetric) {
+    const Matrix a = assemble();
+    const Csr square = csr_of(a);
+    for (Index i = 0; i < square.size; ++i) {
+      entries_.push_back({i, i, square.diagonal[i]});
+      for (Index k = square.start[i]; k < square.start[i + 1]; ++k)
+        entries_.push_back({i, square.column[k], square.value[k]});
+    }
+  }
+  return naming(name_, [&] { return tidied(rows_of(header_.rows, header_.columns, entries_), file_base); });
 }
 
 void MarketFile::read_vectors(Text& text) {

@@ -31,15 +31,20 @@ class MarketFile {
 
   /// These read the body from the same text.
   Matrix read_matrix(Text& text);
+  RectangularMatrix read_rectangular(Text& text);
   void read_vectors(Text& text);
 
   /// Refuses unless the size line gives one row, or columns, of `rows` values.
   void require_length(Index rows) const;
+  [[nodiscard]] bool is_square_of(Index rows) const {
+    return header_.rows == rows && header_.columns == rows;
+  }
   /// After read_vectors.
   Columns to_columns(Index rows);
 
  private:
   void require_square_matrix() const;
+  void require_few_empty(Index count, std::string_view lines) const;
   void load(Text& text, bool keep_array_zeros);
   Matrix assemble();
   template <class Visit>

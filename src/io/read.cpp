@@ -49,8 +49,13 @@ MarketFile open_market_file(Text& text, const ReadOptions& options) {
   return {text, *banner, options};
 }
 
-System read_members(const std::filesystem::path& path, const ReadOptions& options, bool with_rhs) {
-  std::optional<Matrix> matrix;
+Index rows_in_file(const Matrix& a) { return a.size() / (a.is_complex() ? 2 : 1); }
+Index rows_in_file(const RectangularMatrix& h) { return h.rows(); }
+
+/// `read` is the member of MarketFile that gives Found's matrix.
+template <class Found, class Read>
+Found read_members(const std::filesystem::path& path, const ReadOptions& options, Read read, bool with_rhs) {
+  std::optional<decltype(Found::matrix)> matrix;
   std::optional<MarketFile> rhs;
   std::filesystem::path matrix_name;
   std::filesystem::path rhs_name;
@@ -65,7 +70,7 @@ System read_members(const std::filesystem::path& path, const ReadOptions& option
     name = stream.member();
     Text text(stream);
     if (role == Role::matrix) {
-      matrix = open_market_file(text, options).read_matrix(text);
+      matrix = (open_market_file(text, options).*read)(text);
     } else {
       rhs.emplace(open_market_file(text, options)).read_vectors(text);
     }
@@ -76,10 +81,29 @@ System read_members(const std::filesystem::path& path, const ReadOptions& option
                 "export that form");
   }
   if (!rhs || rhs_name.stem() != matrix_name.stem().string() + "_b") return {*matrix};
-  return {*matrix, rhs->to_columns(matrix->size() / (matrix->is_complex() ? 2 : 1))};
+  return {*matrix, rhs->to_columns(rows_in_file(*matrix))};
 }
 
-Columns read_vectors(InputStream& stream, Index rows, const ReadOptions& options) {
+Columns diagonal_of(const RectangularMatrix& w, const std::string& name) {
+  Columns diagonal{w.rows(), 1, std::vector<double>(w.rows())};
+  for (Index i = 0; i < w.rows(); ++i) {
+    for (Index k = w.row_start()[i]; k < w.row_start()[i + 1]; ++k) {
+      if (const Index j = w.column_numbers()[k]; j != i) {
+        throw InputError(
+            fmt::format("{}: entry ({}, {}) is off the diagonal; give one weight for each measurement, "
+                        "and decorrelate H and z first if their noise is correlated",
+                        name, i + 1, j + 1));
+      }
+      diagonal.values[i] = w.values()[k];
+    }
+  }
+  return diagonal;
+}
+
+/// What a square Matrix Market file stands for.
+enum class Square { columns, diagonal };
+
+Columns read_vectors(InputStream& stream, Index rows, const ReadOptions& options, Square square) {
   Text text(stream, io::longest_line + io::bytes_per_number * rows);
   const std::optional<io::Banner> banner = io::find_banner(text);
   if (!banner) {
@@ -87,32 +111,60 @@ Columns read_vectors(InputStream& stream, Index rows, const ReadOptions& options
     return io::read_table(text, rows, options);
   }
   MarketFile file(text, *banner, options);
+  if (square == Square::diagonal && file.is_square_of(rows))
+    return diagonal_of(file.read_rectangular(text), stream.name());
   file.require_length(rows);
   file.read_vectors(text);
   return file.to_columns(rows);
 }
 
-}  // namespace
-
-Matrix read_matrix(const std::filesystem::path& path, const ReadOptions& options) {
-  return read_members(path, options, false).matrix;
-}
-
-System read_system(const std::filesystem::path& path, const ReadOptions& options) {
-  return read_members(path, options, true);
-}
-
-Columns read_columns(const std::filesystem::path& path, Index rows, const ReadOptions& options) {
+Columns read_only_vectors(const std::filesystem::path& path, Index rows, const ReadOptions& options,
+                          Square square) {
   if (rows < 0)
     refuse_file(path, fmt::format("{} rows were asked for; the number must not be negative", rows));
   std::optional<Columns> x;
   for_each_member(path, [&](InputStream& stream) {
     if (stream.is_archive() && role_of(stream.member()) != Role::rhs) return;
     if (x) refuse_file(path, "the archive is ambiguous: it holds several NAME_b.mtx; unpack it and name one");
-    x = read_vectors(stream, rows, options);
+    x = read_vectors(stream, rows, options, square);
   });
   if (!x) refuse_file(path, "this archive or workbook holds no NAME_b.mtx; unpack it, or save it as CSV");
   return std::move(*x);
+}
+
+}  // namespace
+
+Matrix read_matrix(const std::filesystem::path& path, const ReadOptions& options) {
+  return read_members<System>(path, options, &MarketFile::read_matrix, false).matrix;
+}
+
+System read_system(const std::filesystem::path& path, const ReadOptions& options) {
+  return read_members<System>(path, options, &MarketFile::read_matrix, true);
+}
+
+RectangularMatrix read_rectangular(const std::filesystem::path& path, const ReadOptions& options) {
+  return read_members<RectangularSystem>(path, options, &MarketFile::read_rectangular, false).matrix;
+}
+
+RectangularSystem read_rectangular_system(const std::filesystem::path& path, const ReadOptions& options) {
+  return read_members<RectangularSystem>(path, options, &MarketFile::read_rectangular, true);
+}
+
+Columns read_columns(const std::filesystem::path& path, Index rows, const ReadOptions& options) {
+  return read_only_vectors(path, rows, options, Square::columns);
+}
+
+std::vector<double> read_weights(const std::filesystem::path& path, Index rows, const ReadOptions& options) {
+  Columns weights = read_only_vectors(path, rows, options, Square::diagonal);
+  if (weights.count != 1 || weights.is_complex)
+    refuse_file(path, "it has several numbers for each measurement; give one real weight for each");
+  for (Index i = 0; i < rows; ++i) {
+    if (weights.values[i] >= 0) continue;
+    refuse_file(path,
+                fmt::format("weight {} is {}; a weight is an inverse variance, so it must not be negative",
+                            i + 1, weights.values[i]));
+  }
+  return std::move(weights.values);
 }
 
 }  // namespace gabp

@@ -54,3 +54,5 @@ endif()
 # GCC 12 warns falsely inside Spectra.
 set_source_files_properties(eigenvalues.cpp TARGET_DIRECTORY gabp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;$<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>")
+
+add_subdirectory(least_squares)

@@ -10,27 +10,10 @@
 #include "methods/clique_factor.hpp"
 #include "methods/columns.hpp"
 #include "methods/factor.hpp"
+#include "methods/suitesparse.hpp"
 
 namespace gabp {
 namespace {
-
-using Long = SuiteSparse_long;
-
-struct Common : cholmod_common {
-  Common() : cholmod_common{} {
-    cholmod_l_start(this);
-    print = 0;
-    final_ll = 1;
-    quick_return_if_not_posdef = 1;
-  }
-  ~Common() { cholmod_l_finish(this); }
-  Common(const Common&) = delete;
-  Common& operator=(const Common&) = delete;
-
-  void check() const {
-    if (status < CHOLMOD_OK) throw std::bad_alloc();
-  }
-};
 
 struct FreeFactor {
   void operator()(cholmod_factor* factor) const {
@@ -41,16 +24,8 @@ struct FreeFactor {
 using FactorPointer = std::unique_ptr<cholmod_factor, FreeFactor>;
 
 cholmod_sparse view_upper(CompressedColumns<Long>& upper) {
-  cholmod_sparse a{};
-  a.nrow = a.ncol = upper.start.size() - 1;
-  a.nzmax = upper.row.size();
-  a.p = upper.start.data();
-  a.i = upper.row.data();
-  a.x = upper.value.data();
-  a.stype = a.sorted = a.packed = 1;
-  a.itype = CHOLMOD_LONG;
-  a.xtype = CHOLMOD_REAL;
-  a.dtype = CHOLMOD_DOUBLE;
+  cholmod_sparse a = view_columns(upper.start.size() - 1, upper);
+  a.stype = 1;
   return a;
 }
 

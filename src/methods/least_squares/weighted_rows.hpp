@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "sparse/csr.hpp"
+#include "sparse/rectangular.hpp"
+
+namespace gabp {
+
+/// H and W, which stand for the precision matrix A = HᵀWH.
+struct WeightedRows {
+  RectangularMatrix matrix;
+  Vector<double> weight;
+
+  [[nodiscard]] const SparseRows& h() const { return matrix.storage(); }
+  [[nodiscard]] Index unknowns() const { return matrix.columns(); }
+
+  /// y = A x, without forming A.
+  void apply(std::span<const double> x, std::span<double> y) const;
+  /// Of A.
+  [[nodiscard]] Vector<double> diagonal() const;
+
+  /// Calls visit(row, column, √w·entry) for each entry.
+  template <class Visit>
+  void for_each_whitened(const Visit& visit) const {
+    const SparseRows& rows = h();
+    for (Index i = 0; i < rows.height(); ++i) {
+      const double root = std::sqrt(weight[i]);
+      for (Index k = rows.start[i]; k < rows.start[i + 1]; ++k)
+        visit(i, rows.column[k], root * rows.value[k]);
+    }
+  }
+};
+
+/// A itself, with sorted rows and exactly symmetric.
+OwnedCsr normal_matrix(const WeightedRows& rows, int threads);
+
+/// The same, with a row whose only entry is value[j] and whose weight is `weight` for each unknown j.
+WeightedRows with_priors(const WeightedRows& rows, std::span<const double> value, double weight);
+
+}  // namespace gabp
