@@ -13,11 +13,13 @@
 namespace {
 
 const char* const usage =
-    "usage: mpirun petsc_solve -matrix FILE [-rhs FILE] [-output FILE] [-save FILE] [PETSC OPTIONS]\n"
+    "usage: mpirun petsc_solve -matrix FILE [-rhs FILE] [-output FILE] [-save FILE] [-partition] [PETSC "
+    "OPTIONS]\n"
     "  -matrix  Matrix Market if the name holds .mtx, which rank 0 reads whole; otherwise PETSc binary\n"
     "  -rhs     a PETSc binary vector, or `normal` for seeded random numbers; without it, A times those\n"
     "  -output  where to write x, if it converges, in PETSc binary\n"
-    "  -save    where to write the matrix in PETSc binary, which every rank then loads only its rows of\n";
+    "  -save    where to write the matrix in PETSc binary, which every rank then loads only its rows of\n"
+    "  -partition  moves the rows among the ranks so that few entries lie between them\n";
 
 PetscErrorCode option(const char* name, std::string& value) {
   std::array<char, PETSC_MAX_PATH_LEN> text{};
@@ -124,6 +126,35 @@ PetscErrorCode solve(Mat a, Vec b, Vec x, KSPConvergedReason& reason) {
   PetscFunctionReturn(PetscErrorCode{});
 }
 
+/// Solves in the order of a graph partitioner, and returns x in the file's own.
+PetscErrorCode solve_partitioned(Mat a, Vec b, Vec x, KSPConvergedReason& reason) {
+  MatPartitioning partitioner = nullptr;
+  IS rank_of_row = nullptr;
+  IS own_rows = nullptr;
+  PetscFunctionBeginUser;
+  PetscCall(MatPartitioningCreate(PETSC_COMM_WORLD, &partitioner));
+  PetscCall(MatPartitioningSetAdjacency(partitioner, a));
+  PetscCall(MatPartitioningSetFromOptions(partitioner));
+  PetscCall(MatPartitioningApply(partitioner, &rank_of_row));
+  PetscCall(ISBuildTwoSided(rank_of_row, nullptr, &own_rows));
+
+  Mat moved_a = nullptr;
+  Vec moved_b = nullptr;
+  Vec moved_x = nullptr;
+  PetscCall(MatCreateSubMatrix(a, own_rows, own_rows, MAT_INITIAL_MATRIX, &moved_a));
+  PetscCall(VecGetSubVector(b, own_rows, &moved_b));
+  PetscCall(VecGetSubVector(x, own_rows, &moved_x));
+  PetscCall(solve(moved_a, moved_b, moved_x, reason));
+  PetscCall(VecRestoreSubVector(x, own_rows, &moved_x));
+  PetscCall(VecRestoreSubVector(b, own_rows, &moved_b));
+
+  PetscCall(MatDestroy(&moved_a));
+  PetscCall(ISDestroy(&own_rows));
+  PetscCall(ISDestroy(&rank_of_row));
+  PetscCall(MatPartitioningDestroy(&partitioner));
+  PetscFunctionReturn(PetscErrorCode{});
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -160,7 +191,9 @@ int main(int argc, char** argv) {
     PetscCall(rhs == "normal" ? fill_at_random(b) : transfer(VecLoad, b, rhs, FILE_MODE_READ));
   }
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
-  PetscCall(solve(a, b, x, reason));
+  PetscBool partition = PETSC_FALSE;
+  PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-partition", &partition, nullptr));
+  PetscCall((partition ? solve_partitioned : solve)(a, b, x, reason));
   if (reason > 0 && !output.empty()) PetscCall(transfer(VecView, x, output, FILE_MODE_WRITE));
 
   PetscCall(VecDestroy(&x));

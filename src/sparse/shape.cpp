@@ -12,7 +12,7 @@ namespace {
 
 class Search {
  public:
-  explicit Search(const Csr& a) : a_(a), seen_(a.size, 0), queue_(a.size + 1) {}
+  explicit Search(const Csr& a) : a_(a), seen_(a.size + 1, 0), queue_(a.size + 1) { seen_[a.size] = 1; }
 
   [[nodiscard]] bool seen(Index i) const { return seen_[i] != 0; }
 
@@ -38,9 +38,10 @@ class Search {
     std::uint8_t* seen = seen_.data();
     Index* queue = queue_.data();
     for (const Index *j = a_.column + a_.start[i], *last = a_.column + a_.start[i + 1]; j < last; ++j) {
-      queue[end] = *j;
-      end += 1 - seen[*j];
-      seen[*j] = 1;
+      const Index next = std::min(*j, a_.size);
+      queue[end] = next;
+      end += 1 - seen[next];
+      seen[next] = 1;
     }
     return end;
   }

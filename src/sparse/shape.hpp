@@ -11,7 +11,7 @@ namespace gabp {
 bool blocks_are_separable(const Csr& a, int threads);
 
 /// Whether balls in the graph grow exponentially, as in a random or social network and unlike in a mesh.
-/// Visits a few thousand rows.
+/// Visits a few thousand rows, and ignores columns beyond them all.
 bool looks_like_expander(const Csr& a);
 
 /// The fill that eliminating a row in the matrix's own order would make between its later neighbours, over the

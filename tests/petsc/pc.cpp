@@ -79,7 +79,7 @@ TEST_CASE("the levels shrink onto one rank") {
   const Matrix a = generate("porous3d", 4000);
   const Ksp ksp(a, cg + "-pc_gabp_rows_per_rank 3 -ksp_max_it 20");
   CHECK(ksp.solve(normal_vector(a.size())).reason == KSP_CONVERGED_RTOL);
-  CHECK(mentions(ksp.view(), "on one rank"));
+  CHECK(mentions(ksp.view(), ranks() > 1 ? "on one rank, inverted" : "the serial solver"));
 }
 
 TEST_CASE("most edges may run between ranks") {

@@ -11,6 +11,7 @@ add_library(gabp_petsc MODULE
   halo_backend.cpp
   ksp.cpp
   levels.cpp
+  one_rank.cpp
   pc.cpp
   plugin.cpp
   rank_rows.cpp

@@ -4,6 +4,7 @@
 #include <petscksp.h>
 #include <petscsf.h>
 
+#include <cstdint>
 #include <exception>
 #include <string>
 #include <type_traits>
@@ -46,8 +47,8 @@ template <class T>
 MPI_Datatype datatype() {
   if constexpr (std::is_same_v<T, float>) return MPI_FLOAT;
   if constexpr (std::is_same_v<T, double>) return MPI_DOUBLE;
-  if constexpr (std::is_same_v<T, PetscInt>) return MPIU_INT;
-  return MPI_UINT64_T;
+  if constexpr (std::is_unsigned_v<T>) return MPI_UINT64_T;
+  return sizeof(T) == sizeof(std::int32_t) ? MPI_INT32_T : MPI_INT64_T;
 }
 
 /// Combines the numbers of all ranks, in place.
@@ -72,7 +73,7 @@ void together(MPI_Comm comm, const Work& work) {
   } catch (const std::exception& error) {
     cause = error.what();
   }
-  if (reduced<PetscInt>(comm, MPI_MAX, cause.empty() ? 0 : 1) == 0) return;
+  if (reduced(comm, MPI_MAX, cause.empty() ? 0 : 1) == 0) return;
   fail(PETSC_COMM_SELF, PETSC_ERR_LIB,
        "gabp's set-up failed" + (cause.empty() ? " on another rank" : ": " + cause));
 }

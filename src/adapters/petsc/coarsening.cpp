@@ -18,7 +18,7 @@ PetscInt ranks_for(PetscInt count, const RankRows& fine, RowsPerRank limits) {
   if (count <= 0.7 * fine.total_rows) return ranks;
   // The strong couplings may run between ranks, and then the next level finds them inside fewer.
   const PetscInt fewer = std::min<PetscInt>(ranks, fine.ranks / 2);
-  return count / fewer <= limits.most ? fewer : 0;
+  return fewer > 0 && count / fewer <= limits.most ? fewer : 0;
 }
 
 /// The coarse rows are the regions, rank after rank. Where they go to fewer ranks, each run of ranks with an

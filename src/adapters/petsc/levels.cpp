@@ -4,10 +4,13 @@
 #include <vector>
 
 #include "adapters/petsc/coarsening.hpp"
-#include "methods/hierarchy.hpp"
+#include "adapters/petsc/one_rank.hpp"
+#include "adapters/petsc/smoother.hpp"
 
 namespace gabp::petsc {
 namespace {
+
+bool is_tiny(const RankRows& rows) { return rows.ranks == 1 && rows.total_rows <= 150; }
 
 template <class Context>
 Context& context_of(PC shell) {
@@ -81,8 +84,9 @@ class CoarseLevels final : public CoarseSolver {
     }
     // PCMG visits its last level once, so the steps there are that level's own.
     CoarseLevel& last = levels.back();
-    std::unique_ptr<Approximation> solver = last.rows.ranks == 1
-                                                ? make_serial_cycle(std::move(last.rows), settings)
+    if (is_tiny(last.rows)) last.steps = 1;
+    std::unique_ptr<Approximation> solver = is_tiny(last.rows)
+                                                ? make_inverse(last.rows, settings.scale)
                                                 : make_smoother(std::move(last.rows), settings);
     PC shell = shell_on(multigrid, 0, last.matrix, last.steps);
     check(PCShellSetContext(shell, solver.get()));
@@ -122,7 +126,7 @@ class CoarseLevels final : public CoarseSolver {
 
 }  // namespace
 
-std::unique_ptr<Approximation> make_levels(Mat a, RankRows rows, PassSettings settings,
+std::unique_ptr<Approximation> make_levels(Mat a, RankRows rows, const PassSettings& settings,
                                            PetscInt least_rows_per_rank) {
   if (rows.ranks <= 1) return make_serial_cycle(std::move(rows), settings);
   const RowsPerRank limits{least_rows_per_rank,
@@ -130,10 +134,9 @@ std::unique_ptr<Approximation> make_levels(Mat a, RankRows rows, PassSettings se
   std::vector<CoarseLevel> levels;
   for (auto next = coarsen(a, rows, settings.couplings, limits); next;) {
     const CoarseLevel& last = levels.emplace_back(std::move(*next));
-    if (last.rows.ranks == 1) break;
+    if (is_tiny(last.rows)) break;
     next = coarsen(last.matrix, last.rows, settings.couplings, limits);
   }
-  settings.message_weight = smoothing_message_weight;
   auto finest = make_smoother(std::move(rows), settings);
   if (!levels.empty())
     finest->correct_with(levels[0].regions, std::make_unique<CoarseLevels>(levels, settings));

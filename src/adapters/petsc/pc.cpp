@@ -7,7 +7,9 @@
 
 #include "adapters/petsc/levels.hpp"
 #include "adapters/petsc/plugin.hpp"
+#include "adapters/petsc/smoother.hpp"
 #include "adapters/petsc/symmetric_part.hpp"
+#include "sparse/shape.hpp"
 
 namespace gabp::petsc {
 namespace {
@@ -25,6 +27,12 @@ struct State {
 
 State& state_of(PC pc) { return *static_cast<State*>(pc->data); }
 
+bool levels_would_help(const RankRows& rows, const Facts& facts) {
+  if (!suits_regions(facts) || is_strong(facts)) return false;
+  const Index vote = looks_like_expander(rows.own.view()) ? rows.size() : 0;
+  return reduced(rows.comm, MPI_SUM, vote) <= facts.size / 2;
+}
+
 void build(State& state, SymmetricPart& part) {
   state.negated = part.facts.diagonal_sign() < 0;
   if (state.negated) part.negate();
@@ -33,10 +41,10 @@ void build(State& state, SymmetricPart& part) {
       .scale = facts.centring_scale(),
       .couplings = facts.couplings(),
       .single_precision = state.single_precision.value_or(suits_float(part.rows.total_nonzeros, facts))};
-  if (state.multilevel.value_or(suits_regions(facts) && !is_strong(facts))) {
+  if (state.multilevel ? *state.multilevel : levels_would_help(part.rows, facts)) {
     state.approximation = make_levels(part.matrix, std::move(part.rows), settings, state.rows_per_rank);
   } else {
-    state.approximation = make_smoother(std::move(part.rows), settings);
+    state.approximation = make_single_pass(std::move(part.rows), settings);
   }
 }
 
@@ -98,7 +106,7 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
     const State& state = state_of(pc);
     if (!state.defect.empty()) print(viewer, fmt::format("failed: {}\n", state.defect));
     if (!state.approximation) return;
-    print(viewer, state.negated ? "message passes on the negated matrix:\n" : "message passes on:\n");
+    if (state.negated) print(viewer, "negated\n");
     print(viewer, state.approximation->describe());
   });
 }

@@ -1,8 +1,11 @@
 #include "adapters/petsc/rank_rows.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 
 namespace gabp::petsc {
 namespace {
@@ -92,11 +95,12 @@ RankRows::RankRows(Mat a) : comm(comm_of(a)) {
     copy_rows(Block(blocks.own), Block(blocks.ghost), static_cast<Index>(layout->n), *this);
   });
   halo = Halo(layout, ghost_rows);
-  std::array<std::uint64_t, 2> totals{static_cast<std::uint64_t>(own.view().nonzeros()),
-                                      size() > 0 ? 1U : 0U};
-  reduce(comm, MPI_SUM, totals.data(), 2);
-  total_nonzeros = static_cast<std::int64_t>(totals[0]);
-  ranks = static_cast<int>(totals[1]);
+  std::array<std::int64_t, 3> totals{own.view().nonzeros(), Block(blocks.ghost).start(size()),
+                                     size() > 0 ? 1 : 0};
+  reduce(comm, MPI_SUM, totals.data(), totals.size());
+  total_nonzeros = totals[0];
+  between_ranks = totals[1];
+  ranks = static_cast<int>(totals[2]);
 }
 
 Vector<double> RankRows::with_ghosts(const double* by_row) const {
@@ -111,7 +115,7 @@ Facts RankRows::facts() const {
   for (Index* count : {&facts.size, &facts.positive_diagonals, &facts.negative_diagonals, &facts.empty_rows,
                        &facts.low_degree_rows, &facts.undominated_rows, &facts.balanced_rows,
                        &facts.weakly_held_rows, &facts.overdrawn_rows}) {
-    *count = static_cast<Index>(reduced<PetscInt>(comm, MPI_SUM, *count));
+    *count = reduced(comm, MPI_SUM, *count);
   }
   facts.repulsive_share = reduced(comm, MPI_SUM, facts.repulsive_share);
   facts.smallest_row = reduced(comm, MPI_MIN, facts.smallest_row);
@@ -135,6 +139,14 @@ void RankRows::write_values(Mat a) const {
   }
   check(MatSeqAIJRestoreArray(blocks.own, &own_value));
   if (blocks.ghost != nullptr) check(MatSeqAIJRestoreArray(blocks.ghost, &ghost_value));
+}
+
+std::string RankRows::describe(const char* treatment) const {
+  const std::string place =
+      ranks > 1 ? fmt::format("{} ranks ({}% between them)", ranks, 100 * between_ranks / total_nonzeros)
+                : "one rank";
+  return fmt::format("{:>11} variables {:>12} nonzeros on {}, {}\n", total_rows, total_nonzeros, place,
+                     treatment);
 }
 
 }  // namespace gabp::petsc

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <string>
 #include <vector>
 
 #include "adapters/petsc/halo.hpp"
@@ -25,7 +25,8 @@ struct RankRows {
 
   PetscInt total_rows = 0;
   std::int64_t total_nonzeros = 0;
-  int ranks = 0;  ///< Those that have rows.
+  std::int64_t between_ranks = 0;  ///< Of those nonzeros.
+  int ranks = 0;                   ///< Those that have rows.
 
   [[nodiscard]] Index size() const { return static_cast<Index>(own.diagonal.size()); }
   [[nodiscard]] Index first_ghost() const { return size() + 1; }
@@ -36,6 +37,8 @@ struct RankRows {
   [[nodiscard]] Facts facts() const;
   /// Collective. Writes the values into a matrix with the pattern that was read.
   void write_values(Mat a) const;
+  /// A line about the whole matrix that ends with `treatment`.
+  [[nodiscard]] std::string describe(const char* treatment) const;
 };
 
 }  // namespace gabp::petsc

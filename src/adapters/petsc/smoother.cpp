@@ -1,22 +1,16 @@
 #include "adapters/petsc/smoother.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "methods/multilevel.hpp"
+#include "methods/hierarchy.hpp"
 
 namespace gabp::petsc {
 namespace {
 
-/// A's couplings between ranks are B. The pass works on A − B + Δ, where Δ is this share of each row's
-/// Σ|B_ij|. From a half on, that makes any convergent smoother of the blocks one of A: 2Δ − B is
-/// semidefinite.
-constexpr double boundary_share = 0.5;
-
-/// Moves B out of the rows and adds Δ to them. Returns B and Δ for the boundary, with the ghosts from 0.
-OwnedCsr split_off_boundary(RankRows& rows) {
+/// A's couplings between ranks are B. The pass works on A − B + Δ, where Δ is a share of each row's Σ|B_ij|.
+/// This leaves that matrix in the rows, and returns B and Δ for the boundary, with the ghosts from 0.
+OwnedCsr split_off_boundary(RankRows& rows, double share) {
   OwnedCsr between;
   if (rows.boundary.empty()) return between;
   OwnedCsr& a = rows.own;
@@ -34,7 +28,7 @@ OwnedCsr split_off_boundary(RankRows& rows) {
     for (; k < end; ++k) {
       between.column.push_back(a.column[k] - rows.first_ghost());
       between.value.push_back(a.value[k]);
-      shift += boundary_share * std::abs(a.value[k]);
+      shift += share * std::abs(a.value[k]);
     }
     between.start.push_back(static_cast<Index>(between.column.size()));
     between.diagonal.push_back(shift);
@@ -46,16 +40,14 @@ OwnedCsr split_off_boundary(RankRows& rows) {
 template <class T>
 class PassSmoother final : public Smoother {
  public:
-  PassSmoother(RankRows& rows, const PassSettings& settings)
-      : between_(split_off_boundary(rows)),
+  PassSmoother(RankRows& rows, const PassSettings& settings, double share)
+      : between_(split_off_boundary(rows, share)),
         pass_(rows.own.view(), settings),
         boundary_(std::move(rows.boundary)),
         halo_(std::move(rows.halo)),
         outbox_(rows.size()),
         ghosts_(halo_.size()),
-        summary_(fmt::format("{:>11} variables {:>12} nonzeros  on {} ranks, in {}\n", rows.total_rows,
-                             rows.total_nonzeros, rows.ranks,
-                             sizeof(T) < sizeof(double) ? "float" : "double")) {}
+        summary_(rows.describe(sizeof(T) < sizeof(double) ? "passes in float" : "passes in double")) {}
 
   void add(const double* b, double factor, double* x) override {
     matrix().import_vector(b, factor, r_.data());
@@ -147,51 +139,28 @@ class PassSmoother final : public Smoother {
   Vector<double> by_region_;
 };
 
-class SerialCycle final : public Approximation {
- public:
-  SerialCycle(RankRows& rows, const PassSettings& settings)
-      : a_(std::move(rows.own)),
-        summary_(fmt::format("{:>11} variables {:>12} nonzeros  on one rank, which has any further levels\n",
-                             rows.total_rows, rows.total_nonzeros)) {
-    if (a_.diagonal.empty()) return;
-    route_ = multilevel_route(a_.view(), settings);
-    iteration_ = route_->iteration();
-  }
-
-  void add(const double* b, double factor, double* x) override {
-    if (!iteration_) return;
-    iteration_->start(b, factor, false);
-    iteration_->precondition();
-    iteration_->add_to(x, x);
-  }
-
-  [[nodiscard]] std::string describe() const override { return summary_; }
-
- private:
-  OwnedCsr a_;
-  std::string summary_;
-  std::unique_ptr<Route> route_;
-  std::unique_ptr<Iteration> iteration_;
-};
+std::unique_ptr<Smoother> make_pass(RankRows& rows, const PassSettings& settings, double share) {
+  std::unique_ptr<Smoother> pass;
+  together(rows.comm, [&] {
+    if (settings.single_precision) {
+      pass = std::make_unique<PassSmoother<float>>(rows, settings, share);
+    } else {
+      pass = std::make_unique<PassSmoother<double>>(rows, settings, share);
+    }
+  });
+  return pass;
+}
 
 }  // namespace
 
-std::unique_ptr<Smoother> make_smoother(RankRows rows, const PassSettings& settings) {
-  std::unique_ptr<Smoother> smoother;
-  together(rows.comm, [&] {
-    if (settings.single_precision) {
-      smoother = std::make_unique<PassSmoother<float>>(rows, settings);
-    } else {
-      smoother = std::make_unique<PassSmoother<double>>(rows, settings);
-    }
-  });
-  return smoother;
+std::unique_ptr<Smoother> make_smoother(RankRows rows, PassSettings settings) {
+  settings.message_weight = smoothing_message_weight;
+  // With a half, 2Δ − B is semidefinite, so any convergent smoother of the blocks is one of A.
+  return make_pass(rows, settings, 0.5);
 }
 
-std::unique_ptr<Approximation> make_serial_cycle(RankRows rows, const PassSettings& settings) {
-  std::unique_ptr<Approximation> cycle;
-  together(rows.comm, [&] { cycle = std::make_unique<SerialCycle>(rows, settings); });
-  return cycle;
+std::unique_ptr<Approximation> make_single_pass(RankRows rows, const PassSettings& settings) {
+  return make_pass(rows, settings, 0);
 }
 
 }  // namespace gabp::petsc

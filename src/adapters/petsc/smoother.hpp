@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "adapters/petsc/approximation.hpp"
 #include "adapters/petsc/rank_rows.hpp"
 #include "methods/message_pass.hpp"
 #include "methods/regions.hpp"
@@ -19,17 +20,6 @@ class CoarseSolver {
   [[nodiscard]] virtual std::string describe() const = 0;
 };
 
-/// A fixed, symmetric positive definite M⁻¹ near A⁻¹. `factor` is a power of two, the same on all ranks, that
-/// brings b within the range of float.
-class Approximation {
- public:
-  virtual ~Approximation() = default;
-  /// Collective. x += M⁻¹b.
-  virtual void add(const double* b, double factor, double* x) = 0;
-  /// Lines that each end in a newline.
-  [[nodiscard]] virtual std::string describe() const = 0;
-};
-
 /// M is the pass, and 2M − A is positive definite, so that a step with it shrinks every error.
 class Smoother : public Approximation {
  public:
@@ -40,9 +30,8 @@ class Smoother : public Approximation {
 };
 
 /// Collective.
-std::unique_ptr<Smoother> make_smoother(RankRows rows, const PassSettings& settings);
-
-/// Collective. The core's own levels, for rows that are all on one rank.
-std::unique_ptr<Approximation> make_serial_cycle(RankRows rows, const PassSettings& settings);
+std::unique_ptr<Smoother> make_smoother(RankRows rows, PassSettings settings);
+/// Collective. The pass as a preconditioner by itself, which need not shrink every error and sends nothing.
+std::unique_ptr<Approximation> make_single_pass(RankRows rows, const PassSettings& settings);
 
 }  // namespace gabp::petsc
