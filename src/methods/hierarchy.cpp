@@ -45,6 +45,17 @@ bool affords_two_visits(const Level<T>& above, const Level<T>& level) {
 
 }  // namespace
 
+Smoothing smoothing_for(const Csr& a, PassSettings settings, bool coarse) {
+  // Colours leave fewer single rows on the small levels, but read a large one's vectors too often.
+  constexpr Index largest_coloured = 400'000;
+  const bool may_solve_lines = settings.hardware.backend->on_host() && settings.couplings != Couplings::mixed;
+  const double fill = may_solve_lines ? fill_share(a) : 1;
+  const bool lines = fill < 0.01;
+  settings.message_weight = std::max(smoothing_message_weight, 1 - 1.5 * fill);  // It overshoots by its fill.
+  settings.any_order = coarse && !lines && a.size < largest_coloured;
+  return {settings, lines};
+}
+
 Coarsening::Coarsening(Regions found, const kernels::Layout& fine, const kernels::Layout& coarse)
     : regions(std::move(found)) {
   for (Index r = 0; r < coarse.size; ++r) width = std::max(width, regions.start[r + 1] - regions.start[r]);
@@ -77,16 +88,18 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
     const auto known = same_pattern != nullptr ? same_pattern->levels_[depth].to_next : nullptr;
     if (same_pattern != nullptr && !known) break;
     // A device pays for each level with launches, so it takes large regions.
-    const WeakestLinks weakest = backend.on_host() ? weakest_links_for(fine) : WeakestLinks{0.125, 0.125, 0.125};
+    const WeakestLinks weakest =
+        backend.on_host() ? weakest_links_for(fine) : WeakestLinks{0.125, 0.125, 0.125};
     Regions found = known ? Regions{} : find_regions(fine, settings.hardware.threads, weakest);
     const Regions& regions = known ? known->regions : found;
     if (regions.count() == 0 || regions.count() > 0.7 * fine.size) break;
     coarse = coarse_matrix(fine, regions, levels_[depth].lines, settings);
     fine = coarse.view();
     add_level(fine, settings, same_pattern);
-    levels_[depth].to_next = known ? known
-                                   : std::make_shared<Coarsening>(std::move(found), levels_[depth].pass.layout(),
-                                                                  levels_.back().pass.layout());
+    levels_[depth].to_next =
+        known ? known
+              : std::make_shared<Coarsening>(std::move(found), levels_[depth].pass.layout(),
+                                             levels_.back().pass.layout());
   }
   if (levels_.size() > 1 && fine.size <= largest_dense)
     levels_.back().inverse = dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout());
@@ -95,17 +108,11 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
 }
 
 template <class T>
-void Hierarchy<T>::add_level(const Csr& a, PassSettings settings, const Hierarchy* same_pattern) {
-  // Colours leave fewer single rows on the small levels, but read a large one's vectors too often.
-  constexpr Index largest_coloured = 400'000;
-  const bool may_solve_lines = settings.hardware.backend->on_host() && settings.couplings != Couplings::mixed;
-  const double fill = may_solve_lines ? fill_share(a) : 1;
-  const bool lines = fill < 0.01;
-  settings.message_weight = std::max(smoothing_message_weight, 1 - 1.5 * fill);  // It overshoots by its fill.
-  settings.any_order = !levels_.empty() && !lines && a.size < largest_coloured;
+void Hierarchy<T>::add_level(const Csr& a, const PassSettings& settings, const Hierarchy* same_pattern) {
+  const auto [smoothing, lines] = smoothing_for(a, settings, !levels_.empty());
   const auto layout =
       same_pattern != nullptr ? same_pattern->levels_[levels_.size()].pass.matrix().layout : nullptr;
-  levels_.push_back({.pass = MessagePass<T>(a, settings, layout), .lines = lines});
+  levels_.push_back({.pass = MessagePass<T>(a, smoothing, layout), .lines = lines});
 }
 
 /// A second step is taken each time that the work has shrunk enough. On a device a visit costs its launches
@@ -124,8 +131,9 @@ void Hierarchy<T>::choose_steps(bool on_host) {
   }
 }
 
-/// The cycle stays positive definite if two whole steps are taken only where one overshoots less than twofold.
-/// Two steps never overshoot, and weakened links multiply an overshoot by at most their inverse share.
+/// The cycle stays positive definite if two whole steps are taken only where one overshoots less than
+/// twofold. Two steps never overshoot, and weakened links multiply an overshoot by at most their inverse
+/// share.
 template <class T>
 void Hierarchy<T>::choose_fixed_steps() {
   const bool on_host = levels_[0].pass.layout().backend->on_host();

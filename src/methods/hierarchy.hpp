@@ -13,6 +13,13 @@ namespace gabp {
 /// Around very strong edges the full pass overshoots twofold, and so does not smooth.
 inline constexpr double smoothing_message_weight = 0.93;
 
+struct Smoothing {
+  PassSettings settings;
+  bool lines;  ///< As in Level.
+};
+/// The pass that suits the finest level, or a coarse one.
+Smoothing smoothing_for(const Csr& a, PassSettings settings, bool coarse);
+
 /// The regions of one level, and the same between the layouts of that level and the next.
 struct Coarsening {
   Coarsening(Regions found, const kernels::Layout& fine, const kernels::Layout& coarse);
@@ -46,7 +53,7 @@ class Hierarchy {
   [[nodiscard]] std::string describe() const;
 
  private:
-  void add_level(const Csr& a, PassSettings settings, const Hierarchy* same_pattern);
+  void add_level(const Csr& a, const PassSettings& settings, const Hierarchy* same_pattern);
   void choose_steps(bool on_host);
   void choose_fixed_steps();
 

@@ -14,9 +14,9 @@ bool blocks_are_separable(const Csr& a, int threads);
 /// Visits a few thousand rows, and ignores columns beyond them all.
 bool looks_like_expander(const Csr& a);
 
-/// The fill that eliminating a row in the matrix's own order would make between its later neighbours, over the
-/// diagonal, as the mean of a sample. It is near 0.15 on a grid, and vanishes where the strong couplings form
-/// lines.
+/// The fill that eliminating a row in the matrix's own order would make between its later neighbours, over
+/// the diagonal, as the mean of a sample. It is near 0.15 on a grid, and vanishes where the strong couplings
+/// form lines.
 double fill_share(const Csr& a);
 
 /// A guess at the Cholesky factor from the widths of breadth-first levels, which are separators.

@@ -7,10 +7,6 @@
 namespace gabp::petsc {
 namespace {
 
-/// Stricter than the core's. A region whose natural partner is on another rank does better alone than with a
-/// poor one: on a 3D grid, two such halves would make a flat tile, at a strength of 1/6.
-constexpr double weakest_link = 0.18;
-
 /// How many ranks should share `count` regions, or 0 if they are not worth a level.
 PetscInt ranks_for(PetscInt count, const RankRows& fine, RowsPerRank limits) {
   if (count == 0) return 0;
@@ -63,7 +59,8 @@ void soften(const RankRows& fine, Couplings couplings, CoarseLevel& coarse) {
 
 std::optional<CoarseLevel> coarsen(Mat a, const RankRows& fine, Couplings couplings, RowsPerRank limits) {
   Regions regions;
-  together(fine.comm, [&] { regions = find_regions(fine.own.view(), 1, {weakest_link, weakest_link, weakest_link}); });
+  together(fine.comm,
+           [&] { regions = find_regions(fine.own.view(), 1, weakest_links_for(fine.own.view())); });
   Owned<Vec> by_region;
   check(VecCreateMPIWithArray(fine.comm, 1, regions.count(), PETSC_DETERMINE, nullptr, by_region.out()));
   PetscLayout numbering = nullptr;

@@ -76,7 +76,7 @@ class CoarseLevels final : public CoarseSolver {
       check(MatCreateTranspose(next.interpolation, restriction.out()));
       check(PCMGSetRestriction(multigrid, number, restriction));
       check(PCMGSetCycleTypeOnLevel(multigrid, number, next.steps > 1 ? PC_MG_CYCLE_W : PC_MG_CYCLE_V));
-      auto smoother = make_smoother(std::move(levels[depth].rows), settings);
+      auto smoother = make_smoother(std::move(levels[depth].rows), settings, true);
       PC shell = shell_on(multigrid, number, levels[depth].matrix, 1);
       check(PCShellSetContext(shell, smoother.get()));
       check(PCShellSetApplyRichardson(shell, smooth));
@@ -87,7 +87,7 @@ class CoarseLevels final : public CoarseSolver {
     if (is_tiny(last.rows)) last.steps = 1;
     std::unique_ptr<Approximation> solver = is_tiny(last.rows)
                                                 ? make_inverse(last.rows, settings.scale)
-                                                : make_smoother(std::move(last.rows), settings);
+                                                : make_smoother(std::move(last.rows), settings, true);
     PC shell = shell_on(multigrid, 0, last.matrix, last.steps);
     check(PCShellSetContext(shell, solver.get()));
     check(PCShellSetApply(shell, apply_last));
@@ -137,7 +137,7 @@ std::unique_ptr<Approximation> make_levels(Mat a, RankRows rows, const PassSetti
     if (is_tiny(last.rows)) break;
     next = coarsen(last.matrix, last.rows, settings.couplings, limits);
   }
-  auto finest = make_smoother(std::move(rows), settings);
+  auto finest = make_smoother(std::move(rows), settings, false);
   if (!levels.empty())
     finest->correct_with(levels[0].regions, std::make_unique<CoarseLevels>(levels, settings));
   return finest;

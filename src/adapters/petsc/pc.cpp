@@ -17,7 +17,7 @@ namespace {
 struct State {
   std::optional<bool> multilevel;  ///< Unset: chosen for each matrix, as is the next.
   std::optional<bool> single_precision;
-  PetscInt rows_per_rank = 1000;
+  PetscInt rows_per_rank = 2000;
   PetscReal symmetry_tolerance = default_symmetry_tolerance;
 
   std::unique_ptr<Approximation> approximation;

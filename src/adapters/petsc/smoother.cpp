@@ -153,10 +153,11 @@ std::unique_ptr<Smoother> make_pass(RankRows& rows, const PassSettings& settings
 
 }  // namespace
 
-std::unique_ptr<Smoother> make_smoother(RankRows rows, PassSettings settings) {
-  settings.message_weight = smoothing_message_weight;
-  // With a half, 2Δ − B is semidefinite, so any convergent smoother of the blocks is one of A.
-  return make_pass(rows, settings, 0.5);
+std::unique_ptr<Smoother> make_smoother(RankRows rows, const PassSettings& settings, bool coarse) {
+  // With a half, 2Δ − B is semidefinite, so any convergent smoother of the blocks is one of A. Where the
+  // diagonal dominates, any share will do.
+  const double share = settings.couplings == Couplings::dominated ? 0.25 : 0.5;
+  return make_pass(rows, smoothing_for(rows.own.view(), settings, coarse).settings, share);
 }
 
 std::unique_ptr<Approximation> make_single_pass(RankRows rows, const PassSettings& settings) {

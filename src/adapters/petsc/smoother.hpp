@@ -30,7 +30,7 @@ class Smoother : public Approximation {
 };
 
 /// Collective.
-std::unique_ptr<Smoother> make_smoother(RankRows rows, PassSettings settings);
+std::unique_ptr<Smoother> make_smoother(RankRows rows, const PassSettings& settings, bool coarse);
 /// Collective. The pass as a preconditioner by itself, which need not shrink every error and sends nothing.
 std::unique_ptr<Approximation> make_single_pass(RankRows rows, const PassSettings& settings);
 
