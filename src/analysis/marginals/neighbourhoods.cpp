@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sparse/shape.hpp"
+
 namespace gabp {
 
 Neighbourhoods::Neighbourhoods(const GaussianModel& model)
     : model_(model), unit_(model.given().size), edges_(model.given().entries()) {
   const Csr a = model.given();
+  // In an expander the neighbourhoods of successive variables share nothing, so each row comes from memory.
+  constexpr std::int64_t fits_in_cache = 1'000'000;
+  work_per_entry_ = a.nonzeros() > fits_in_cache && looks_like_expander(a) ? 12 : 4;
   for (Index i = 0; i < a.size; ++i) unit_[i] = a.diagonal[i] > 0 ? 1 / std::sqrt(a.diagonal[i]) : 0;
   for (Index i = 0; i < a.size; ++i) {
     for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
@@ -43,44 +48,56 @@ double Explorer::explore(Index i, float threshold) {
   work_ = 0;
   if (graph_->unit_[i] == 0) return 0;
 
-  float* residual = residual_.data();
-  const Neighbourhoods::Edge* edges = graph_->edges_.data();
+  const Edge* edges = graph_->edges_.data();
   double known = 0;
   double entries = 0;
-  residual[i] = 1;
+  residual_[i] = 1;
   queue_[0] = i;
   for (std::size_t head = 0, tail = 1; head < tail && entries < most_entries && known < largest_part;
        ++head) {
+    __builtin_prefetch(a_.start + queue_[std::min(head + 8, tail - 1)]);
+    __builtin_prefetch(edges + a_.start[queue_[std::min(head + 4, tail - 1)]]);
     const Index j = queue_[head];
-    const Neighbourhoods::Edge* edge = edges + a_.start[j];
-    const Index degree = a_.degree(j);
-    const float step = residual[j];
-    if (step * step * long_row_ <=
-        threshold * static_cast<float>(known) * std::max(long_row_, static_cast<float>(degree)))
-      continue;
-    known += step * step;
-    entries += degree;
-    residual[j] = 0;
-    relaxations_.push_back({j, step});
-    if (queue_.size() <= tail + degree) queue_.resize(2 * (tail + degree));
-    Index* queue = queue_.data();
-    for (const auto* end = edge + degree; edge < end; ++edge) {
-      const float before = residual[edge->neighbour];
-      const float now = residual[edge->neighbour] = before - edge->coupling * step;
-      queue[tail] = edge->neighbour;
-      tail += static_cast<std::size_t>(now * now > threshold) &
-              static_cast<std::size_t>(before * before <= threshold);
-    }
+    const float own = residual_[j];
+    const float cost = std::max(long_row_, static_cast<float>(a_.degree(j)));
+    if (own * own * long_row_ <= threshold * static_cast<float>(known) * cost) continue;
+    const float step = relax(j, threshold, tail);
+    known += step * (2.0 * own - step);
+    entries += a_.degree(j);
   }
   for (const Relaxation& done : relaxations_) {
+    residual_[done.variable] = 0;
     for (Index k = a_.start[done.variable]; k < a_.start[done.variable + 1]; ++k)
-      residual[edges[k].neighbour] = 0;
+      residual_[edges[k].neighbour] = 0;
   }
-  work_ = 4 * entries + 20 * static_cast<double>(relaxations_.size());
+  work_ = graph_->work_per_entry_ * (entries + 5 * static_cast<double>(relaxations_.size()));
   known = centred(known);
   if (known > 0) return known;
   relaxations_.clear();
   return 0;
+}
+
+/// Goes beyond the residual by about what the neighbours will send back, which halves the work.
+inline float Explorer::relax(Index j, float threshold, std::size_t& tail) {
+  const std::span row(graph_->edges_.data() + a_.start[j], a_.degree(j));
+  if (queue_.size() <= tail + row.size()) queue_.resize(2 * (tail + row.size()));
+  Index* queue = queue_.data();
+  float* residual = residual_.data();
+  float echo = 0;
+  for (const Edge& edge : row) echo += edge.coupling * edge.coupling;
+  const float step = residual[j] * std::min(1.4F, 1 + 1.5F * echo);
+  for (const Edge& edge : row) {
+    const float before = residual[edge.neighbour];
+    const float now = residual[edge.neighbour] = before - edge.coupling * step;
+    queue[tail] = edge.neighbour;
+    tail += static_cast<std::size_t>(now * now > threshold) &
+            static_cast<std::size_t>(before * before <= threshold);
+  }
+  const float left = residual[j] -= step;
+  queue[tail] = j;
+  tail += left * left > threshold ? 1 : 0;
+  relaxations_.push_back({j, step});
+  return step;
 }
 
 /// Under the sum-to-zero condition x_i has covariance (P w)_i with wᵀA x, in place of w_i.

@@ -43,10 +43,11 @@ class Neighbourhoods {
   const GaussianModel& model_;
   Vector<double> unit_;  ///< 1 / √A_ii, or 0 for an empty row.
   Vector<Edge> edges_;
+  double work_per_entry_;
 };
 
 /// One thread's workspace. It builds w by relaxing the large entries of the residual e_i − A w, and each
-/// relaxation moves the square of that entry from the rest to the known part.
+/// relaxation moves about the square of that entry from the rest to the known part.
 class Explorer {
  public:
   explicit Explorer(const Neighbourhoods& graph);
@@ -59,11 +60,14 @@ class Explorer {
   [[nodiscard]] double work() const { return work_; }
 
  private:
+  using Edge = Neighbourhoods::Edge;
   struct Relaxation {
     Index variable;
     float step;
   };
 
+  /// Adds to w_j, and queues the variables whose residuals then pass the threshold. Returns what it added.
+  float relax(Index j, float threshold, std::size_t& tail);
   [[nodiscard]] double centred(double known) const;
 
   const Neighbourhoods* graph_;

@@ -133,16 +133,10 @@ class Sampling {
     for (std::size_t sample = 0; sample < common.size(); ++sample) common[sample] += weight * rests[sample];
   }
 
-  /// Independent errors average to their expectation. Those that many variables share, as from one smooth
-  /// mode, do not, and show as a scatter of the mean share between samples; few samples may understate that.
   [[nodiscard]] double variance_error() const {
-    const double share = std::accumulate(common_.begin(), common_.end(), 0.0) / used();
-    double scatter = 0;
-    for (const double own : common_) scatter += (own - share) * (own - share);
-    const double shared = std::sqrt(scatter / (used() * (used() - 1)));
+    const Rest rest = Rest::of(common_);
     const double inexact = sampler_->square_error();
-    return 1.03 * expected_error(share, used()) + 2.5 * (1 + 16 / used()) * shared +
-           2 * std::sqrt(share * inexact) + inexact + float_error;
+    return rest.error(used()) + 2 * std::sqrt(rest.share * inexact) + inexact + float_error;
   }
 
   Findings conclude() {

@@ -3,14 +3,23 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "analysis/marginals/neighbourhoods.hpp"
 
 namespace gabp {
 
-/// The expected mean relative error, if the rest is this share of a variance on average.
-double expected_error(double share, double samples);
+/// How much of the variances is left to the samples.
+struct Rest {
+  double share = 0;    ///< Of a variance, on average.
+  double scatter = 0;  ///< The standard deviation of that average between single samples.
+
+  /// From the average that each sample gives.
+  static Rest of(std::span<const double> shares);
+  /// A bound on the mean relative error that seldom fails.
+  [[nodiscard]] double error(double samples) const;
+};
 
 struct SamplingPlan {
   float threshold = 0;
@@ -30,6 +39,7 @@ class Pilot {
   /// Adds a depth. Returns false, instead, if that one alone would cost more than the best plan.
   bool deepen(double work_per_sample);
   /// Until this is called, the deepest neighbourhoods stand for the truth, so that plans are too hopeful.
+  /// The batch is borrowed for later calls of deepen().
   void learn(const SampleBatch& batch);
   [[nodiscard]] SamplingPlan best(double work_per_sample) const;
 
@@ -49,6 +59,7 @@ class Pilot {
   std::vector<Index> variables_;
   std::vector<Depth> depths_;
   const SampleBatch* batch_ = nullptr;
+  double scatter_ = 0;
 };
 
 }  // namespace gabp
