@@ -1,0 +1,1 @@
+gabp_add_test(marginals SOURCES marginals.cpp LIBRARIES gabp::io)
