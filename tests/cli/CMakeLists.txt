@@ -2,7 +2,7 @@ if(NOT TARGET gabp_cli)
   return()
 endif()
 find_package(nlohmann_json REQUIRED)
-gabp_add_test(cli SOURCES changes.cpp compare.cpp least_squares.cpp program.cpp LIBRARIES gabp_study nlohmann_json::nlohmann_json)
+gabp_add_test(cli SOURCES changes.cpp compare.cpp marginals.cpp least_squares.cpp program.cpp LIBRARIES gabp_study nlohmann_json::nlohmann_json)
 add_dependencies(test_cli gabp_cli)
 target_compile_definitions(test_cli PRIVATE GABP_PROGRAM="$<TARGET_FILE:gabp_cli>")
 
