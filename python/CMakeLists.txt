@@ -14,7 +14,7 @@ include(../cmake/TargetSettings.cmake)
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS module.cpp local.cpp models.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS module.cpp local.cpp marginals.cpp models.cpp)
 gabp_target_settings(_core)
 target_link_libraries(_core PRIVATE gabp::gabp)
 target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>) # Exports none of the core.

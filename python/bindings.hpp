@@ -9,6 +9,7 @@
 
 #include <exception>
 #include <functional>
+#include <vector>
 
 #include "gabp/result.hpp"
 
@@ -23,6 +24,14 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 template <class T>
 std::span<T> span_of(const Array<T>& array) {
   return {array.data(), array.size()};
+}
+
+/// A NumPy array that takes the vector over.
+template <class T>
+nb::object array_of(std::vector<T> values) {
+  auto* const owned = new std::vector<T>(std::move(values));
+  const nb::capsule owner(owned, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
+  return nb::ndarray<nb::numpy, T, nb::ndim<1>>(owned->data(), {owned->size()}, owner).cast();
 }
 
 /// Lets Python see the iterations: the caller's callback at each, and signal handlers now and then.
@@ -85,6 +94,7 @@ inline void set_stopping(Options& options, double tolerance, bool strict,
 }
 
 void define_local(nb::module_& module);
+void define_marginals(nb::module_& module);
 void define_models(nb::module_& module);
 
 }  // namespace gabp

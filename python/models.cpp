@@ -18,14 +18,6 @@ std::vector<T> copy_of(const Array<const T>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
-/// A NumPy array that takes the vector over.
-template <class T>
-nb::object array_of(std::vector<T> values) {
-  auto* const owned = new std::vector<T>(std::move(values));
-  const nb::capsule owner(owned, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
-  return nb::ndarray<nb::numpy, T, nb::ndim<1>>(owned->data(), {owned->size()}, owner).cast();
-}
-
 /// Runs work() without the GIL, and with Ctrl-C heeded.
 template <class Work>
 auto with_stopping(Options& options, double tolerance, bool strict,

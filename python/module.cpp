@@ -128,6 +128,7 @@ void define(nb::module_& module) {
   define_for<std::complex<double>>(module, solver);
   define_for<std::complex<float>>(module, solver);
   define_local(module);
+  define_marginals(module);
   define_models(module);
 }
 

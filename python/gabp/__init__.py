@@ -3,6 +3,7 @@
 ``solve`` replaces ``scipy.sparse.linalg.cg``. ``Solver`` keeps the set-up for further solves.
 ``LocalSolver`` solves again after small changes, by local work.
 ``least_squares`` and ``LeastSquares`` fit measurements, and ``Model`` builds a general factor graph.
+``marginals`` gives the variances and the log-determinant too.
 ``check`` tells whether plain message passing will converge. ``methods`` maps each method's name to a line about it.
 """
 
@@ -12,6 +13,7 @@ from . import _core
 from ._check import Check, Forecast, check
 from ._least_squares import Fit, FitMarginals, LeastSquares, NotSolvedError, least_squares
 from ._local import LocalSolver, Update
+from ._marginals import Marginals, marginals
 from ._model import Beliefs, Model
 from ._result import Result
 from ._solver import Solver, solve
@@ -24,6 +26,7 @@ __all__ = [
     "Forecast",
     "LeastSquares",
     "LocalSolver",
+    "Marginals",
     "Model",
     "NotSolvedError",
     "Result",
@@ -31,6 +34,7 @@ __all__ = [
     "Update",
     "check",
     "least_squares",
+    "marginals",
     "methods",
     "solve",
 ]

@@ -7,6 +7,17 @@ from numpy.typing import NDArray
 def methods() -> dict[str, str]: ...
 def check(matrix: Matrix, tolerance: float, threads: int, /) -> dict[str, Any]: ...
 def compressed(start: NDArray[Any], index: NDArray[Any], value: NDArray[Any], by_columns: bool) -> Matrix: ...
+def marginals(
+    matrix: Matrix,
+    b: NDArray[Any],
+    method: str,
+    accuracy: float,
+    sum_to_zero: bool,
+    pairs: NDArray[Any],
+    tolerance: float | None,
+    seed: int,
+    threads: int,
+) -> dict[str, Any]: ...
 
 class Options:
     def __init__(
