@@ -38,6 +38,11 @@ class EditableGraph {
     const EditedRow& row = edited_[edited_at_[i]];
     return {row.columns, row.values.data()};
   }
+  /// Starts to fetch what diagonal(i) and row(i) read.
+  void will_read(Index i) const {
+    __builtin_prefetch(&diagonal_[i]);
+    __builtin_prefetch(&base_.start[i]);
+  }
   [[nodiscard]] double entry(Index i, Index j) const;
 
   [[nodiscard]] bool has_known_values() const { return !known_by_row_.empty(); }

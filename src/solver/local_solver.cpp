@@ -19,12 +19,12 @@ namespace {
 constexpr double full_share = 0.5;
 constexpr double local_share = 1.3;
 
-/// The planner's units of work for an entry that a region visits.
-constexpr double region_entry_work = 12;
+/// The planner's units of work for an entry that a region visits: 5 beside one thread, and 10 beside two.
+constexpr double region_entry_work = 7;
 /// The most that a local attempt may cost beside a full solve. One that spreads stops far sooner.
 constexpr double budget_share = 0.6;
 /// A few microseconds, in entries visited.
-constexpr double least_budget = 1500;
+constexpr double least_budget = 4500;
 /// For each nonzero: measuring the ledger, and taking new values into a set-up.
 constexpr double measuring_work = 4;
 constexpr double new_values_work = 20;
@@ -105,8 +105,7 @@ class LocalSolver::State {
     for (int round = 0; round < rounds; ++round, share /= 4) {
       const Norms b = ledger_.b_norms();
       const Norms allowance{share * b.plain, share * b.scaled};
-      const bool settled = region_.spread(touched, allowance, budget - work) ||
-                           region_.spread_otherwise(touched, allowance, budget - work);
+      const bool settled = region_.spread(touched, allowance, budget - work);
       work += region_.work();
       touched.assign(region_.variables().begin(), region_.variables().end());
       if (settled) {

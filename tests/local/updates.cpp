@@ -141,6 +141,31 @@ TEST_CASE("what thousands of updates leave behind does not add up") {
   CHECK(local == 3000);
 }
 
+TEST_CASE("a large region of short loops goes to SOR, and its rims do not add up") {
+  constexpr Index n = 27'000;
+  Dice dice(13);
+  Twin twin(generate("heat3d", n), dice.vector(n), {.tolerance = 1e-4});
+  for (int step = 1; step <= 600; ++step) {  // Each row is touched some thirty times.
+    twin.apply(Kind::add_b, dice.below(n), 0, step % 2 == 0 ? 1 : -1);
+    const Update update = step % 200 == 0 ? twin.verified() : twin.solver.solve();
+    REQUIRE(update.local);
+    if (update.touched > 1000) REQUIRE(update.method == Method::sor);
+  }
+}
+
+TEST_CASE("a large region stays with GaBP where the diagonal has both signs") {
+  constexpr Index n = 27'000;
+  const Matrix a = changed(generate("heat3d", n), [](Index i, Index j, double value) {
+    return i == j && i % 2 == 1 ? -2 * value : value;
+  });
+  Twin twin(a, Dice(14).vector(n), {.tolerance = 1e-6});
+  twin.apply(Kind::add_b, 13'965, 0, 1);
+  const Update update = twin.verified();
+  CHECK(update.local);
+  CHECK(update.touched > 500);
+  CHECK(update.method == Method::gabp_residual);
+}
+
 TEST_CASE("a huge entry comes and goes without a trace") {
   const double huge = GENERATE(1e12, 1e30, 1e250);
   Dice dice(4);

@@ -1,6 +1,7 @@
 #include "methods/local/region.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -10,17 +11,32 @@ namespace gabp {
 namespace {
 
 /// A variable sends if its urgency is at least this share of the greatest.
-constexpr double sending_share = 0.03;
-/// ω − 1 for a variable with the strongest pull, in a region that is all loops.
+constexpr double sending_share = 0.01;
+/// GaBP's ω − 1 for a variable with the strongest pull, in a region that is all loops.
 constexpr double greatest_relaxation = 0.5;
+/// SOR takes no stronger pull than this into its ω, which is then 1.6.
+constexpr double strongest_pull = 0.94;
+/// With this share of its edges closing loops a region is no longer like a tree.
+constexpr double many_loops = 0.25;
+/// GaBP leaves such a region to SOR at this many senders.
+constexpr Index most_loopy_senders = 200;
+/// Under SOR a row's first message waits for this multiple of its allowance, since it widens the region. Such
+/// rows are a thin rim, and most of them hold far less.
+constexpr double rim_patience = 1.5;
 /// The work is judged in stages, each of which lowers the greatest urgency by this factor.
 constexpr double stage_reduction = 4;
 /// A stage this small says nothing about growth.
-constexpr double least_stage_work = 4000;
+constexpr double least_stage_work = 12'000;
 /// Below this share of the first residual, messages carry only rounding.
 constexpr double deepest_reduction = 64 * std::numeric_limits<double>::epsilon();
 /// A row that joins costs this many entries' visits: its data come from far memory, and it is measured after.
-constexpr int joining_work = 30;
+constexpr int joining_work = 60;
+/// An entry's visit by GaBP, beside one by SOR.
+constexpr int gabp_work = 3;
+/// Senders are picked from this many members at a time, without a branch to mispredict.
+constexpr Index batch = 64;
+/// The greatest urgency is sought in this many lanes. As many places past the last member hold zero.
+constexpr Index lanes = 8;
 
 }  // namespace
 
@@ -30,151 +46,220 @@ Region::Region(const EditableGraph& a, const ResidualLedger& ledger)
 }
 
 void Region::make_room(std::size_t members, std::size_t edges) {
-  if (members_.size() < members) {
-    members_.resize(2 * members);
-    variables_.resize(2 * members);
+  if (members_.size() < members + lanes) {
+    const std::size_t room = 2 * members + lanes;
+    variables_.resize(room, 0);
+    unsent_.resize(room, 0);
+    weight_.resize(room, 0);
+    members_.resize(room, {});
+    priors_.resize(room);
   }
-  if (edges_.size() < edges) edges_.resize(2 * edges);
-}
-
-/// Needs room for one more member.
-inline Index Region::place_of(Index variable) {
-  if (place_[variable] < 0) {
-    variables_[size_] = variable;
-    members_[size_] = {};
-    place_[variable] = size_++;
-  }
-  return place_[variable];
+  if (receivers_.size() < edges) receivers_.resize(2 * edges, 0);
 }
 
 /// A row brings the residual that earlier updates left in it, so that leftovers never add up. Of one that is
 /// over its allowance it brings only a part: chasing what a full solve left would cross the whole graph.
 /// Rows are read many at a time, so that their cache misses overlap.
 void Region::read_new_rows(bool are_seeds) {
-  for (; rows_read_ < size_; ++rows_read_) {
-    const Index variable = variables_[rows_read_];
+  const Index end = size_;
+  std::int64_t entries = 0;
+  for (Index member = rows_read_; member < end; ++member) {
+    const Index variable = variables_[member];
     const ResidualLedger::Row& measured = ledger_->row(variable);
     const EditableGraph::Row row = a_->row(variable);
     __builtin_prefetch(row.columns.data());
     __builtin_prefetch(row.values);
+    __builtin_prefetch(row.values + row.columns.size());
     ledger_->will_measure(variable);
-    Member& member = members_[rows_read_];
-    member.weight = std::max(per_allowance_.plain, per_allowance_.scaled * measured.inverse_row_max);
-    const double most = are_seeds ? std::numeric_limits<double>::infinity() : 0.9 / member.weight;
-    member.unary = {a_->diagonal(variable), std::min(std::max(measured.residual, -most), most)};
-    member.unsent += member.unary.information;
-    member.couplings = row.values;
-    member.degree = static_cast<Index>(row.columns.size());
-    work_ += joining_work + member.degree;
+    const double weight = std::max(per_allowance_.plain, per_allowance_.scaled * measured.inverse_row_max);
+    const double most = are_seeds ? std::numeric_limits<double>::infinity() : 0.9 / weight;
+    const double residual = std::min(std::max(measured.residual, -most), most);
+    const double diagonal = a_->diagonal(variable);
+    weight_[member] = sends_means_ ? weight / rim_patience : weight;
+    unsent_[member] += residual;
+    members_[member] = {row.values, static_cast<Index>(row.columns.size()), 0, 1 / diagonal, 0, 0};
+    if (!sends_means_) priors_[member].unary = {diagonal, residual};
+    entries += joining_work + std::ssize(row.columns);
   }
+  rows_read_ = end;
+  work_ += entries;
 }
 
+/// Its neighbours join. Young's ω is 2 / (1 + √(1 − ρ²)), and the row's own pull stands for ρ².
 void Region::add_edges(Index member) {
-  const Index variable = variables_[member];
-  const EditableGraph::Row row = a_->row(variable);
+  const EditableGraph::Row row = a_->row(variables_[member]);
   const Index degree = members_[member].degree;
   const Index first = members_[member].first = std::exchange(edges_used_, edges_used_ + degree);
   make_room(size_ + degree, edges_used_);
+  Index size = size_;
   double absolute = 0;
   for (Index k = 0; k < degree; ++k) {
-    const Index receiver = place_of(row.columns[k]);
-    Index reverse = members_[receiver].first;
-    if (reverse > 0) {
-      reverse += a_->row(row.columns[k]).place(variable);
-      edges_[reverse].reverse = first + k;
-      ++links_;
-    }
-    edges_[first + k] = {{}, receiver, reverse};
+    const Index variable = row.columns[k];
+    const Index old = place_[variable];
+    const Index is_new = Index{old < 0};
+    variables_[size] = variable;  // The first free place is written in any case, which spares a branch.
+    place_[variable] = receivers_[first + k] = old + is_new * (size + 1);
+    size += is_new;
     absolute += std::abs(row.values[k]);
   }
-  const double ratio = absolute / std::abs(a_->diagonal(variable));
-  members_[member].pull = std::min(1.0, ratio * ratio);
-  is_dominant_ = is_dominant_ && ratio < 1.01;
+  size_ = size;
+  const double ratio = absolute * std::abs(members_[member].step);
+  if (sends_means_) {
+    const double omega = 2 / (1 + std::sqrt(1 - std::min(strongest_pull, ratio * ratio)));
+    members_[member].step *= omega;
+    members_[member].kept = 1 - omega;
+    weight_[member] *= rim_patience;
+  } else {
+    priors_[member].pull = std::min(1.0, ratio * ratio);
+    is_dominant_ = is_dominant_ && ratio < 1.01;
+    has_one_sign_ = has_one_sign_ && (members_[member].step > 0) == (members_[0].step > 0);
+    pair_edges(member);
+  }
+}
+
+/// Asks early for all that lies in far memory, so that the cache misses overlap.
+void Region::widen(std::span<const Index> first_senders) {
+  for (const Index member : first_senders) {
+    for (const Index variable : a_->row(variables_[member]).columns) __builtin_prefetch(&place_[variable]);
+  }
+  const Index known = size_;
+  for (const Index member : first_senders) add_edges(member);
+  for (const Index variable : variables().subspan(known)) {
+    __builtin_prefetch(&ledger_->row(variable));
+    a_->will_read(variable);
+  }
+}
+
+void Region::pair_edges(Index member) {
+  if (std::ssize(edges_) < edges_used_) edges_.resize(2 * static_cast<std::size_t>(edges_used_));
+  const Member& sender = members_[member];
+  for (Index edge = sender.first; edge < sender.first + sender.degree; ++edge) {
+    const Index receiver = receivers_[edge];
+    Index reverse = receiver < rows_read_ ? members_[receiver].first : 0;
+    if (reverse > 0) {
+      reverse += a_->row(variables_[receiver]).place(variables_[member]);
+      edges_[reverse].reverse = edge;
+      ++links_;
+    }
+    edges_[edge] = {{}, reverse};
+  }
   ++senders_;
+}
+
+inline void Region::send_mean(Index member) {
+  Member& sender = members_[member];
+  double* const unsent = unsent_.data();
+  const Index* const receivers = receivers_.data() + sender.first;
+  const double* const couplings = sender.couplings;
+  const double change = sender.step * unsent[member];
+  sender.mean += change;
+  unsent[member] *= sender.kept;
+  for (Index k = 0; k < sender.degree; ++k) unsent[receivers[k]] -= couplings[k] * change;
 }
 
 /// With (P, h) the belief less the receiver's own message, g = −A_ij / P and the message is (g A_ij, g h).
 /// That subtraction can cancel, unlike compute_messages() which is slower; the true residual would show it.
-inline bool Region::send_from(Index member, double relaxation) {
-  if (members_[member].first == 0) add_edges(member);
-  Member* const members = members_.data();
-  Member& sender = members[member];
-  const Index degree = sender.degree;
-  const double* const couplings = sender.couplings;
-  const Edge* const all = edges_.data();
+inline void Region::send_beliefs(Index member, double relaxation) {
+  Member& sender = members_[member];
   Edge* const own = edges_.data() + sender.first;
-
-  const double overshoot = relaxation * sender.pull * sender.unsent;
-  Gaussian belief = sender.unary + Gaussian{0, overshoot};
-  for (Index k = 0; k < degree; ++k) belief = belief + all[own[k].reverse].sent;
+  const double overshoot = relaxation * priors_[member].pull * unsent_[member];
+  Gaussian belief = priors_[member].unary + Gaussian{0, overshoot};
+  for (Index k = 0; k < sender.degree; ++k) belief = belief + edges_[own[k].reverse].sent;
   sender.mean = belief.mean();
-  sender.unsent = -overshoot;
-  const auto deliver = [&](Index k, Gaussian now) {
+  unsent_[member] = -overshoot;
+  for (Index k = 0; k < sender.degree; ++k) {
+    const Gaussian back = edges_[own[k].reverse].sent;
+    const double gain = sender.couplings[k] / (back.precision - belief.precision);
+    const Gaussian now{gain * sender.couplings[k], gain * (belief.information - back.information)};
     const Gaussian before = std::exchange(own[k].sent, now);
-    Member& receiver = members[own[k].receiver];
-    receiver.unsent +=
-        (now.information - before.information) - (now.precision - before.precision) * receiver.mean;
-  };
-  if (sends_means_) {
-    for (Index k = 0; k < degree; ++k) deliver(k, {0, -couplings[k] * sender.mean});
-  } else {
-    for (Index k = 0; k < degree; ++k) {
-      const Gaussian back = all[own[k].reverse].sent;
-      const double gain = couplings[k] / (back.precision - belief.precision);
-      deliver(k, {gain * couplings[k], gain * (belief.information - back.information)});
-    }
+    const Index receiver = receivers_[sender.first + k];
+    const double mean = receiver < rows_read_ ? members_[receiver].mean : 0;
+    unsent_[receiver] += (now.information - before.information) - (now.precision - before.precision) * mean;
   }
-  work_ += 1 + degree;
-  return std::isfinite(sender.mean);
+}
+
+void Region::send_from(std::span<const Index> senders, double relaxation) {
+  std::array<Index, batch> fresh;
+  std::size_t count = 0;
+  std::int64_t entries = 0;
+  for (const Index member : senders) {
+    fresh[count] = member;
+    count += std::size_t{members_[member].first == 0};
+    entries += 1 + members_[member].degree;
+  }
+  if (count > 0) widen(std::span(fresh).first(count));
+  if (sends_means_) {
+    for (const Index member : senders) send_mean(member);
+  } else {
+    for (const Index member : senders) send_beliefs(member, relaxation);
+  }
+  work_ += sends_means_ ? entries : gabp_work * entries;
 }
 
 double Region::greatest_urgency() const {
-  double greatest = 0;
-  for (const Member& member : std::span(members_).first(size_))
-    greatest = std::max(greatest, member.urgency());
-  return greatest;
+  std::array<double, lanes> greatest{};
+  for (Index begin = 0; begin < size_; begin += lanes) {
+    for (Index k = 0; k < lanes; ++k) greatest[k] = std::max(greatest[k], urgency(begin + k));
+  }
+  return std::ranges::max(greatest);
+}
+
+double Region::loop_share() const {
+  return links_ > senders_ ? 1 - static_cast<double>(senders_) / links_ : 0;
+}
+
+bool Region::has_outgrown_gabp() const {
+  return senders_ >= most_loopy_senders && has_one_sign_ && loop_share() >= many_loops;
 }
 
 /// An outward sweep takes in the variables that join during it. On a tree one sweep each way is exact; among
 /// loops, outward sweeps alone converge faster.
 bool Region::sweep(bool may_go_inwards, double threshold, double work_limit) {
-  const double loop_share = links_ > senders_ ? 1 - static_cast<double>(senders_) / links_ : 0;
-  const bool inwards = may_go_inwards && loop_share < 0.25;
-  for (Index begin = 0; begin < rows_read_;) {
-    const Index end = rows_read_;
-    for (Index k = begin; k < end; ++k) {
-      const Index member = inwards ? end - 1 - k : k;
-      if (members_[member].urgency() <= threshold) continue;
-      if (!send_from(member, greatest_relaxation * loop_share) || work() > work_limit) return false;
+  const double relaxation = greatest_relaxation * loop_share();
+  const bool inwards = may_go_inwards && !sends_means_ && loop_share() < many_loops;
+  std::array<Index, batch> senders;
+  for (Index done = 0; done < rows_read_;) {
+    // A batch does not see what its own members send, which matters where the region is narrow.
+    const Index width = sends_means_ ? std::min(batch, 1 + done / 8) : 1;
+    std::size_t count = 0;
+    for (const Index end = std::min(rows_read_, done + width); done < end; ++done) {
+      const Index member = inwards ? rows_read_ - 1 - done : done;
+      senders[count] = member;
+      count += std::size_t{urgency(member) > threshold};
     }
+    if (count > 0) send_from(std::span(senders).first(count), relaxation);
+    if (work() > work_limit || has_outgrown_gabp()) return false;
+    if (done < rows_read_) continue;
     read_new_rows(false);
-    begin = inwards ? rows_read_ : end;
+    if (inwards) break;
   }
-  work_ += 1 + rows_read_ / 2;
+  work_ += 1 + rows_read_;
   return work() <= work_limit;
 }
 
 void Region::restart(std::span<const Index> seeds) {
   for (const Index variable : variables()) place_[variable] = -1;
+  std::fill_n(unsent_.begin(), size_, 0.0);
   make_room(seeds.size(), 1);
-  work_ = size_ = rows_read_ = senders_ = links_ = 0;
+  size_ = rows_read_ = senders_ = links_ = 0;
   edges_used_ = 1;
-  is_dominant_ = true;
-  for (const Index seed : seeds) place_of(seed);
+  is_dominant_ = has_one_sign_ = true;
+  for (const Index seed : seeds) {
+    if (place_[seed] < 0) variables_[place_[seed] = size_++] = seed;
+  }
   read_new_rows(true);
   for (const Index seed : seeds) {
-    if (!a_->known_values_in_column(seed).empty()) members_[place_[seed]].unsent = 0;  // It is settled.
+    if (!a_->known_values_in_column(seed).empty()) unsent_[place_[seed]] = 0;  // It is settled.
   }
 }
 
-bool Region::spread(std::span<const Index> seeds, Norms allowance, double budget) {
-  per_allowance_ = {1 / allowance.plain, 1 / allowance.scaled};
+bool Region::settle(std::span<const Index> seeds, double budget) {
   restart(seeds);
   double greatest = greatest_urgency();
   const double goal = std::max(1.0, deepest_reduction * greatest);
   double stage_end = std::numeric_limits<double>::infinity();
   double work_limit = 0;
-  for (int sweeps = 0; greatest > goal; ++sweeps) {
+  for (int sweeps = 0; greatest > goal && std::isfinite(greatest); ++sweeps) {
     const double threshold = std::max(goal, sending_share * greatest);
     if (greatest <= stage_end) {
       // While the threshold falls the region grows, so the stages to come are taken to cost 1, 2, 3, ...
@@ -187,14 +272,20 @@ bool Region::spread(std::span<const Index> seeds, Norms allowance, double budget
     if (!sweep(sweeps % 2 == 1, threshold, work_limit)) return false;
     greatest = greatest_urgency();
   }
-  return std::isfinite(greatest);
+  const auto is_finite = [](const Member& member) { return std::isfinite(member.mean); };
+  return std::isfinite(greatest) && std::ranges::all_of(std::span(members_).first(size_), is_finite);
 }
 
-bool Region::spread_otherwise(std::span<const Index> seeds, Norms allowance, double budget) {
-  if (is_dominant_ && !sends_means_) return false;
+bool Region::spread(std::span<const Index> seeds, Norms allowance, double budget) {
+  per_allowance_ = {1 / allowance.plain, 1 / allowance.scaled};
+  work_ = 0;
+  sends_means_ = gabp_has_failed_;
+  if (settle(seeds, budget)) return true;
+  const bool outgrown = has_outgrown_gabp();
+  if (!sends_means_ && is_dominant_ && !outgrown) return false;  // It spreads, and SOR would do no better.
   sends_means_ = !sends_means_;
-  const bool settled = spread(seeds, allowance, budget - work());
-  sends_means_ = sends_means_ && settled;
+  const bool settled = settle(seeds, budget);
+  gabp_has_failed_ = settled && sends_means_ && !outgrown;
   return settled;
 }
 

@@ -1,12 +1,13 @@
-// Residual-driven GaBP for the correction in A e = r, on a region that grows from the changed rows.
+// Residual-driven messages for the correction in A e = r, on a region that grows from the changed rows.
 //
 // Messages start at zero, so a variable that has not sent stays at e = 0. What a variable has not yet passed
 // on, h_i − P_i e_i, is about its residual, and it sends when that is over its allowance. The region is swept
 // in the order in which it grew, and only variables near the worst one send: the order of a heap would save
-// no messages. Where there are short loops the messages are over-relaxed, which halves their number.
+// no messages.
 //
-// GaBP may diverge where rows are not dominant. Variables can then send their means alone, with no precision:
-// that is SOR, which converges on every definite matrix.
+// A region starts with GaBP, which is exact on a tree. Its variables can also send their means alone, with no
+// precision. That is SOR: it converges on every definite matrix, and keeps nothing on the edges. Among many
+// short loops it needs about as many messages as GaBP, at a fraction of the cost.
 #pragma once
 
 #include <cmath>
@@ -28,59 +29,72 @@ class Region {
   /// Passes messages from `seeds` until no row holds more than `allowance`, plain and scaled. Returns false
   /// at a zero pivot, or as soon as the work is on course to pass `budget`.
   bool spread(std::span<const Index> seeds, Norms allowance, double budget);
-  /// The same by the other kind of message, which stays in use if it succeeds. Returns false at once if the
-  /// rows of the failed spread() were dominant, since it would do no better.
-  bool spread_otherwise(std::span<const Index> seeds, Norms allowance, double budget);
   /// x += e.
   void add_to(std::span<double> x) const;
 
   /// The seeds, and those that received a message.
   [[nodiscard]] std::span<const Index> variables() const { return std::span(variables_).first(size_); }
   [[nodiscard]] Method method() const { return sends_means_ ? Method::sor : Method::gabp_residual; }
-  /// Of the latest spread(), in matrix entries visited.
+  /// Of the latest spread(), in matrix entries visited by SOR.
   [[nodiscard]] double work() const { return static_cast<double>(work_); }
 
  private:
   struct Member {
-    double unsent = 0;  ///< h_i − P_i e_i.
-    double mean = 0;    ///< e_i when it last sent.
-    double weight = 0;  ///< 1 / its allowance.
-    Gaussian unary;     ///< (A_ii, r_i).
-    const double* couplings = nullptr;
-    Index degree = 0;
-    Index first = 0;  ///< Of its edges; 0 until it first sends.
-    double pull = 0;  ///< (Σ|A_ij| / |A_ii|)², at most 1.
-
-    [[nodiscard]] double urgency() const { return std::abs(unsent) * weight; }
+    const double* couplings;
+    Index degree;
+    Index first;  ///< Of its edges; 0 until it first sends.
+    double step;  ///< ω_i / A_ii under SOR.
+    double kept;  ///< 1 − ω_i.
+    double mean;  ///< e_i when it last sent.
+  };
+  /// What GaBP needs besides.
+  struct Prior {
+    Gaussian unary;  ///< (A_ii, r_i).
+    double pull;     ///< (Σ|A_ij| / |A_ii|)², at most 1.
   };
   struct Edge {
     Gaussian sent;
-    Index receiver = 0;  ///< A place in members_.
-    Index reverse = 0;   ///< The edge back; 0, whose message is zero, until the receiver sends.
+    Index reverse = 0;  ///< The edge back; 0, whose message is zero, until the receiver sends.
   };
 
   void restart(std::span<const Index> seeds);
   void make_room(std::size_t members, std::size_t edges);
-  Index place_of(Index variable);
   void read_new_rows(bool are_seeds);
+  void widen(std::span<const Index> first_senders);
   void add_edges(Index member);
-  bool send_from(Index member, double relaxation);
+  void pair_edges(Index member);
+  void send_mean(Index member);
+  void send_beliefs(Index member, double relaxation);
+  void send_from(std::span<const Index> senders, double relaxation);
   bool sweep(bool may_go_inwards, double threshold, double work_limit);
+  bool settle(std::span<const Index> seeds, double budget);
+  [[nodiscard]] double urgency(Index member) const { return std::abs(unsent_[member]) * weight_[member]; }
   [[nodiscard]] double greatest_urgency() const;
+  [[nodiscard]] double loop_share() const;
+  [[nodiscard]] bool has_outgrown_gabp() const;
 
   const EditableGraph* a_;
   const ResidualLedger* ledger_;
-  Vector<Index> place_;  ///< By variable: its place in members_, or −1.
-  std::vector<Index> variables_;
+  Vector<Index> place_;  ///< By variable: its place among the members, or −1.
+
+  Vector<Index> variables_;
+  Vector<double> unsent_;  ///< h_i − P_i e_i.
+  Vector<double> weight_;  ///< 1 / its allowance.
   Vector<Member> members_;
+  Vector<Prior> priors_;
   Index size_ = 0;       ///< Members in use.
   Index rows_read_ = 0;  ///< Later members have only received.
-  Vector<Edge> edges_;
+
+  Vector<Index> receivers_;     ///< By edge: a member.
+  Vector<Edge> edges_{Edge{}};  ///< Under GaBP.
   Index edges_used_ = 0;
+
   Index senders_ = 0;
-  Index links_ = 0;          ///< Edges between two senders.
-  bool is_dominant_ = true;  ///< In the senders' rows.
+  Index links_ = 0;           ///< Edges between two senders.
+  bool is_dominant_ = true;   ///< In the senders' rows.
+  bool has_one_sign_ = true;  ///< On their diagonal. Otherwise A is indefinite, and SOR may diverge.
   bool sends_means_ = false;
+  bool gabp_has_failed_ = false;  ///< Where SOR then settled, so the next region starts with that.
   Norms per_allowance_;
   std::int64_t work_ = 0;
 };

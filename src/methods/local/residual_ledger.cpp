@@ -11,27 +11,27 @@
 namespace gabp {
 namespace {
 
-constexpr Index children = 16;
+constexpr Index children = 8;
+/// Nodes whose children are being fetched while one is measured.
+constexpr std::size_t look_ahead = 8;
 
-/// The norm of each component over item(begin) to item(end − 1). No square overflows or vanishes.
+/// The norm of each component over item(begin) to item(end − 1). No square overflows, and none that matters
+/// vanishes.
 template <class Item>
-std::array<double, 4> norms_over(Index begin, Index end, const Item& item) {
+[[gnu::always_inline]] inline std::array<double, 4> norms_over(Index begin, Index end, const Item& item) {
   std::array<double, 4> squares{};
-  std::array<double, 4> largest{};
   for (Index k = begin; k < end; ++k) {
     const std::array<double, 4> values = item(k);
 #pragma GCC unroll 4
-    for (int c = 0; c < 4; ++c) {
-      squares[c] += values[c] * values[c];
-      largest[c] = std::max(largest[c], values[c]);
-    }
+    for (int c = 0; c < 4; ++c) squares[c] += values[c] * values[c];
   }
   std::array<double, 4> norms{};
   for (int c = 0; c < 4; ++c) {
-    if (largest[c] == 0 || is_safe_to_square(largest[c])) {
-      norms[c] = std::sqrt(squares[c]);
-    } else {
-      for (Index k = begin; k < end; ++k) norms[c] = std::hypot(norms[c], item(k)[c]);
+    norms[c] = std::sqrt(squares[c]);
+    if (is_safe_to_square(norms[c])) continue;
+    norms[c] = 0;
+    for (Index k = begin; k < end; ++k) {
+      if (const double value = item(k)[c]; value != 0) norms[c] = std::hypot(norms[c], value);
     }
   }
   return norms;
@@ -93,6 +93,20 @@ void ResidualLedger::measure_node(std::size_t level, Index node) {
   }
 }
 
+[[gnu::always_inline]] inline void ResidualLedger::will_measure_node(std::size_t level, Index node) const {
+  const Index begin = node * children;
+  const auto fetch = [begin](const auto& items) {
+    for (Index k = 0; k < children; k += 2)
+      __builtin_prefetch(&items[std::min<std::size_t>(begin + k, items.size() - 1)]);
+  };
+  if (level == 0) {
+    fetch(rows_);
+    fetch(system_->b);
+  } else {
+    fetch(levels_[level - 1].nodes);
+  }
+}
+
 void ResidualLedger::measure_all(int threads) {
   const Index size = system_->a.size();
   const auto blocks = static_cast<Index>(levels_[0].nodes.size());
@@ -114,12 +128,14 @@ void ResidualLedger::measure(std::span<const Index> rows) {
     std::vector<std::uint8_t>& is_listed = levels_[level].is_listed;
     std::size_t parents = 0;
     for (const Index child : stale_) {
-      if (std::exchange(is_listed[child / children], 1) == 0) stale_[parents++] = child / children;
+      const Index parent = stale_[parents] = child / children;
+      parents += 1 - std::exchange(is_listed[parent], 1);
     }
     stale_.resize(parents);
-    for (const Index node : stale_) {
-      is_listed[node] = 0;
-      measure_node(level, node);
+    for (std::size_t k = 0; k < parents; ++k) {
+      if (k + look_ahead < parents) will_measure_node(level, stale_[k + look_ahead]);
+      is_listed[stale_[k]] = 0;
+      measure_node(level, stale_[k]);
     }
   }
 }

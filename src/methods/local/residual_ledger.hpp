@@ -48,6 +48,7 @@ class ResidualLedger {
 
   [[nodiscard]] const Node& root() const { return levels_.back().nodes[0]; }
   void measure_row(Index i);
+  void will_measure_node(std::size_t level, Index node) const;
   void measure_node(std::size_t level, Index node);
 
   const ChangingSystem* system_;
