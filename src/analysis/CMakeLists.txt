@@ -3,6 +3,7 @@ target_sources(gabp PRIVATE
   check.cpp
   forecast.cpp
   marginals/bethe.cpp
+  marginals/conditioning.cpp
   marginals/exact.cpp
   marginals/model.cpp
   marginals/neighbourhoods.cpp

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "analysis/marginals/bethe.hpp"
+#include "analysis/marginals/conditioning.hpp"
 #include "analysis/marginals/exact.hpp"
 #include "analysis/marginals/sampling.hpp"
 #include "gabp/solver.hpp"
@@ -52,6 +53,12 @@ CliqueFactor checked(CliqueFactor factor) {
   if (!factor.storage)
     throw not_definite("elimination met a precision that is not positive, so it is indefinite or singular");
   return factor;
+}
+
+/// Throws a Refusal if the matrix is singular to working precision.
+double rounding_error(const Csr& a, const CliqueFactor& factor) {
+  return entry_rounding *
+         estimate_inverse_norm(a, [&](auto b, auto x) { factor.solver()->solve(b.data(), x.data()); });
 }
 
 /// One call: the choice of a route, its findings and the means.
@@ -149,8 +156,9 @@ class Inference {
     solver_->options().default_tolerance = tolerance;
     const Result solved = solver_->solve(b, x);
     if (!solved.success)
-      throw Refusal{solved.status,
-                    fmt::format("a sample could not be solved for: {}", describe(solved.status))};
+      throw Refusal{
+          solved.status == Status::stopped ? Status::stopped : Status::stalled,
+          fmt::format("the matrix is too nearly singular for sampling: {}", describe(solved.status))};
     if (solved.method == Method::junction_tree && options_.method == MarginalMethod::automatic)
       throw Refusal{Status::stalled, "the solver itself factorises"};
     const Csr a = model_.given();
@@ -209,6 +217,8 @@ class Inference {
   void find_means(const Solve& solve) {
     const std::size_t n = model_.given().size;
     result_.means.resize(b_.size());
+    result_.status = Status::converged;
+    result_.residual = 0;
     for (std::size_t first = 0; first < b_.size(); first += n) {
       Vector<double> b(b_.begin() + first, b_.begin() + first + n);
       model_.centre(b);
@@ -228,6 +238,8 @@ class Inference {
   void report(Findings found) {
     const Index stride = model_.stride();
     std::vector<double>& variances = found.variances;
+    if (!std::ranges::all_of(variances, [](double value) { return std::isfinite(value); }))
+      throw Refusal{Status::diverged, "a variance is beyond the range of a double; scale the matrix up"};
     for (std::size_t i = 0; stride > 1 && i < variances.size(); i += stride)
       variances[i / stride] = variances[i];
     variances.resize(variances.size() / stride);
@@ -261,7 +273,6 @@ Marginals marginals(const Matrix& a, std::span<const double> b, const MarginalOp
     result = {.status = refusal.status,
               .cause = refusal.cause,
               .method = result.method,
-
               .setup_seconds = result.setup_seconds};
   };
   try {

@@ -20,11 +20,13 @@ void require_as_stated(const Marginals& found, const DenseInverse& truth, std::s
   INFO(name(found.method) << " " << found.cause);
   REQUIRE(found.success);
   CHECK(mean_error(found.variances, truth.diagonal()) <= (found.exact ? 1e-10 : found.variance_error));
-  CHECK(std::abs(found.log_determinant - truth.log_determinant) <= (found.exact ? 1e-10 : found.log_determinant_error));
+  CHECK(std::abs(found.log_determinant - truth.log_determinant) <=
+        (found.exact ? 1e-10 : found.log_determinant_error));
   if (!b.empty()) CHECK(relative_error(found.means, truth.times(b)) < (found.exact ? 1e-10 : 1e-5));
 }
 
-void require_covariances(const Marginals& found, std::span<const VariablePair> pairs, const DenseInverse& truth) {
+void require_covariances(const Marginals& found, std::span<const VariablePair> pairs,
+                         const DenseInverse& truth) {
   REQUIRE(found.covariances.size() == pairs.size());
   double worst = 0;
   for (std::size_t k = 0; k < pairs.size(); ++k)
@@ -42,7 +44,8 @@ Matrix side_by_side(const std::vector<Matrix>& blocks) {
   std::vector<Entry> entries;
   Index size = 0;
   for (const Matrix& block : blocks) {
-    for (const Entry& entry : entries_of(block)) entries.push_back({size + entry.row, size + entry.column, entry.value});
+    for (const Entry& entry : entries_of(block))
+      entries.push_back({size + entry.row, size + entry.column, entry.value});
     size += block.size();
   }
   return Matrix::from_entries(size, entries);
@@ -72,12 +75,14 @@ TEST_CASE("exact marginals agree with a dense inverse") {
 
 TEST_CASE("threads that share the cliques give a grid's known inverse") {
   constexpr int side = 24;
-  const Marginals found = marginals(generate("poisson3d", side * side * side), {}, {.method = exact, .threads = 3});
+  const Marginals found =
+      marginals(generate("poisson3d", side * side * side), {}, {.method = exact, .threads = 3});
   const auto angle = [](int k) { return std::numbers::pi * (k + 1) / (side + 1); };
   double trace = 0;
   double log_determinant = 0;
   for (int k = 0; k < side * side * side; ++k) {
-    const double eigenvalue = 6 - 2 * (std::cos(angle(k % side)) + std::cos(angle(k / side % side)) + std::cos(angle(k / side / side)));
+    const double eigenvalue = 6 - 2 * (std::cos(angle(k % side)) + std::cos(angle(k / side % side)) +
+                                       std::cos(angle(k / side / side)));
     trace += 1 / eigenvalue;
     log_determinant += std::log(eigenvalue);
   }
@@ -97,7 +102,8 @@ TEST_CASE("a chain agrees with a Kalman smoother") {
     if (t > 0) lower.push_back({t - 1, t - 1, model.decay * model.decay / model.drift});
     b.push_back(z[t] / model.noise);
   }
-  const Marginals found = marginals(Matrix::from_entries(size, lower, Triangle::lower), b, {.pairs = {{3, 4}}});
+  const Marginals found =
+      marginals(Matrix::from_entries(size, lower, Triangle::lower), b, {.pairs = {{3, 4}}});
   const auto [means, variances] = model.smooth(z);
   CHECK(found.method == two_pass);
   CHECK(relative_error(found.means, means) < 1e-12);
@@ -147,7 +153,9 @@ TEST_CASE("a triangle with cancelled entries and negative pivots is inverted") {
 TEST_CASE("sampling stays within the errors that it states") {
   Dice dice(4);
   // Dominant with local errors, with one mode that all variables share, with both signs, and not dominant.
-  for (const Matrix& a : {generate("heat3d", 216), generate("random_graph", 200), with_diagonal(200, random_edges(dice, 200, 400), 1.1), generate("elasticity3d", 2000)}) {
+  for (const Matrix& a :
+       {generate("heat3d", 216), generate("random_graph", 200),
+        with_diagonal(200, random_edges(dice, 200, 400), 1.1), generate("elasticity3d", 2000)}) {
     const DenseInverse truth(a);
     const std::vector<double> b = dice.vector(a.size());
     for (const std::uint64_t seed : {1, 2, 3}) {
@@ -184,7 +192,8 @@ TEST_CASE("the sum-to-zero condition gives the pseudo-inverse of each floating c
   std::vector<Entry> triangle = repelling;
   triangle.insert(triangle.end(), {{2, 1, 0.25}, {1, 1, -0.25}, {2, 2, -0.25}});
   const bool dominant = GENERATE(true, false);
-  const Matrix a = side_by_side({loopy, generate("poisson2d", 16), tree, lone, Matrix::from_entries(3, dominant ? repelling : triangle, Triangle::lower)});
+  const Matrix a = side_by_side({loopy, generate("poisson2d", 16), tree, lone,
+                                 Matrix::from_entries(3, dominant ? repelling : triangle, Triangle::lower)});
   const DenseInverse truth = DenseInverse::pseudo(a, {{0, 60}, {76, 85}, {85, 86}, {86, 89}});
   const std::vector<double> b = dice.vector(a.size());
   for (const MarginalMethod method : {exact, sampling}) {
@@ -198,7 +207,8 @@ TEST_CASE("the sum-to-zero condition gives the pseudo-inverse of each floating c
   const Marginals on_tree = marginals(tree, constant, {.sum_to_zero = true});
   require_as_stated(on_tree, DenseInverse::pseudo(tree, {{0, 9}}));
   CHECK(on_tree.means == std::vector<double>(9, 0.0));
-  const Matrix cut = changed(loopy, [](Index i, Index j, double value) { return i == j ? value * (1 - 1e-13) : value; });
+  const Matrix cut =
+      changed(loopy, [](Index i, Index j, double value) { return i == j ? value * (1 - 1e-13) : value; });
   require_as_stated(marginals(cut, {}, {.sum_to_zero = true}), DenseInverse::pseudo(loopy, {{0, 60}}));
 }
 
@@ -228,21 +238,37 @@ TEST_CASE("every route refuses a matrix that is not positive definite") {
   CHECK(marginals(shifted(grid, -0.999 * least)).success);
 }
 
+TEST_CASE("a faint tie to ground is never lost in the tolerance of a solve") {
+  // Its own variable has the variance 1 / tie, and all the others nearly so.
+  for (const double tie : {0x1p-22, 0x1p-44}) {
+    const Matrix a = changed(generate("poisson3d", 216).laplacian(0), [&](Index i, Index j, double value) {
+      return i + j == 0 ? value + tie : value;
+    });
+    const Marginals found = marginals(a, {}, {.method = sampling, .accuracy = 0.3});
+    CHECK(found.success == (tie > 1e-9));
+    if (found.success) CHECK(mean_error(found.variances, std::vector(216, 1 / tie)) <= found.variance_error);
+  }
+}
+
 TEST_CASE("awkward systems") {
   const MarginalOptions options{.method = GENERATE(exact, sampling), .accuracy = 0.05};
   const Matrix grid = generate("heat3d", 125);
   Dice dice(6);
   const std::vector<double> b = dice.vector(grid.size());
 
-  const Matrix penalised = changed(grid, [](Index i, Index j, double value) { return i == j && i % 9 == 0 ? 1e30 : value; });
+  const Matrix penalised =
+      changed(grid, [](Index i, Index j, double value) { return i == j && i % 9 == 0 ? 1e30 : value; });
   require_as_stated(marginals(penalised, b, options), DenseInverse(penalised), b);
   const auto unit = [](Index i) { return std::pow(10.0, 60 * (i % 3 - 1)); };
-  const Matrix mixed = changed(grid, [&](Index i, Index j, double value) { return value * unit(i) * unit(j); });
+  const Matrix mixed =
+      changed(grid, [&](Index i, Index j, double value) { return value * unit(i) * unit(j); });
   require_as_stated(marginals(mixed, {}, options), DenseInverse(mixed));
   for (const double scale : {1e-200, 1e200}) {
-    const Matrix scaled = changed(grid, [&](Index i, Index j, double value) { return value * (i % 2 == j % 2 ? scale : -scale); });
+    const Matrix scaled = changed(
+        grid, [&](Index i, Index j, double value) { return value * (i % 2 == j % 2 ? scale : -scale); });
     const Marginals found = marginals(scaled, {}, options);
-    CHECK(mean_error(found.variances, DenseInverse(scaled).diagonal()) <= std::max(1e-10, found.variance_error));
+    CHECK(mean_error(found.variances, DenseInverse(scaled).diagonal()) <=
+          std::max(1e-10, found.variance_error));
   }
 
   std::vector<Entry> entries = entries_of(grid);

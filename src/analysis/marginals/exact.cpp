@@ -2,19 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
+
 #include <utility>
 
+#include "analysis/marginals/conditioning.hpp"
 #include "analysis/marginals/selected_inverse.hpp"
 #include "graph/traversal.hpp"
-#include "methods/lanczos.hpp"
+
 #include "sparse/assembly.hpp"
 
 namespace gabp {
 namespace {
-
-constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 bool has_too_many_edges_for_a_forest(const Csr& a) {
   std::int64_t ends = 0;
@@ -85,20 +83,6 @@ std::optional<OwnedCsr> with_pairs(const Csr& a, std::span<const VariablePair> p
   });
 }
 
-/// With Â the matrix scaled to a unit diagonal, adding εI changes zᵀÂ⁻¹z by ε zᵀÂ⁻²z.
-double rounding_error(const Csr& a, const CliqueFactor& factor) {
-  Vector<double> b = uniform_noise(a.size);
-  for (Index i = 0; i < a.size; ++i) b[i] *= std::sqrt(a.diagonal[i]);
-  Vector<double> x(a.size);
-  factor.solver()->solve(b.data(), x.data());
-  double change = 0;
-  for (Index i = 0; i < a.size; ++i) change += x[i] * a.diagonal[i] * x[i];
-  const double error =
-      a.size > 0 ? 4 * epsilon * change / std::inner_product(b.begin(), b.end(), x.begin(), 0.0) : 0;
-  if (!(error >= 0 && error < 0.25)) throw not_definite("it is singular to working precision");
-  return error;
-}
-
 Findings exact_findings(const GaussianModel& model, CliqueFactor factor, std::span<const VariablePair> pairs,
                         int threads) {
   const Csr a = model.grounded();
@@ -118,7 +102,7 @@ Findings exact_findings(const GaussianModel& model, CliqueFactor factor, std::sp
   found.covariances.reserve(pairs.size());
   for (const auto [i, j] : pairs) found.covariances.push_back(centred(inverse.covariance(i, j), i, j));
   found.log_determinant = inverse.log_determinant();
-  found.log_determinant_error = 4 * epsilon * (trace + std::abs(found.log_determinant));
+  found.log_determinant_error = entry_rounding * (trace + std::abs(found.log_determinant));
   return found;
 }
 

@@ -19,10 +19,6 @@ std::optional<CliqueFactor> forest_factor(const Csr& a, std::span<const Variable
 /// The matrix with a stored zero at each pair that it lacks, or nothing if it lacks none. Rows are sorted.
 std::optional<OwnedCsr> with_pairs(const Csr& a, std::span<const VariablePair> pairs);
 
-/// The relative change that rounding the matrix makes in its inverse, from one solve with its factor.
-/// Throws a Refusal if that is near 1, as when only rounding kept a pivot from zero.
-double rounding_error(const Csr& a, const CliqueFactor& factor);
-
 /// Uses up the factor, which is of the grounded matrix.
 Findings exact_findings(const GaussianModel& model, CliqueFactor factor, std::span<const VariablePair> pairs,
                         int threads);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/marginals/conditioning.hpp"
 #include "analysis/marginals/noise.hpp"
 #include "analysis/structure.hpp"
 #include "sparse/parallel.hpp"
@@ -16,7 +17,9 @@ namespace {
 /// The chance that all the probes have so small a part along a given vector is under 1e-15.
 constexpr double residual_of_proof = 0.01;
 
-bool is_definite_by_dominance(const Csr& a) { return structure_of(a).dominance >= Dominance::irreducible; }
+bool is_definite_by_dominance(const Structure& structure) {
+  return structure.dominance >= Dominance::irreducible;
+}
 
 /// Independent streams of one seed.
 class Keys {
@@ -33,9 +36,11 @@ class Keys {
 /// A random sign for each gives a y with covariance A, and a solve gives x.
 class SolvingSampler final : public Sampler {
  public:
-  SolvingSampler(const GaussianModel& model, const SamplingSettings& settings, Probes::Watcher watch)
+  SolvingSampler(const GaussianModel& model, double least_margin, const SamplingSettings& settings,
+                 Probes::Watcher watch)
       : model_(model),
         a_(model.given()),
+        least_margin_(least_margin),
         settings_(settings),
         watch_(std::move(watch)),
         keys_(settings.seed),
@@ -51,7 +56,7 @@ class SolvingSampler final : public Sampler {
     watch_(work_);
   }
 
-  [[nodiscard]] double square_error() const override { return square_error_; }
+  [[nodiscard]] double square_error() const override { return square_error_ + rounding_ * rounding_; }
 
   LogTrace log_trace(double floor, double work) override {
     constexpr int most_probes = 8 * Probes::count;
@@ -124,14 +129,23 @@ class SolvingSampler final : public Sampler {
     return work;
   }
 
-  /// A residual says little about the smooth part of x, so the first sample is solved closely, and shows how
-  /// loosely the others may be.
+  /// A bound by Gershgorin's circles if that is of use, and otherwise an estimate.
+  [[nodiscard]] double inverse_norm() const {
+    if (least_margin_ > 1e-8) return 1 / least_margin_;
+    return estimate_inverse_norm(model_.grounded(),
+                                 [&](auto b, auto x) { settings_.solve(b, x, 0.01 / std::sqrt(a_.size)); });
+  }
+
+  /// A residual r changes any x_i by at most ‖r‖·‖Â⁻¹‖^(1/2) standard deviations, and mostly by far less. So
+  /// the first sample is solved to that bound, and shows how loosely the others may be.
   void choose_tolerance(std::span<const double> y, std::span<double> x) {
-    constexpr double closest = 1e-10;
+    const double allowed = settings_.accuracy / 10;
+    const double norm = inverse_norm();
+    const double closest = allowed / std::sqrt(norm * a_.size);
+    rounding_ = entry_rounding * norm;
     work_ = solve(y, x, closest);
     watch_(work_ / 2);
     Vector<double> loose(a_.size);
-    const double allowed = settings_.accuracy / 10;
     for (tolerance_ = allowed / 2; tolerance_ > closest;) {
       const double work = solve(y, loose, tolerance_);
       square_error_ = 0;
@@ -147,6 +161,7 @@ class SolvingSampler final : public Sampler {
 
   const GaussianModel& model_;
   Csr a_;
+  double least_margin_;  ///< By which a diagonal entry of Â exceeds the rest of its row.
   const SamplingSettings& settings_;
   Probes::Watcher watch_;
   Keys keys_;
@@ -156,6 +171,7 @@ class SolvingSampler final : public Sampler {
   std::int64_t drawn_ = 0;
   double tolerance_ = 0;
   double square_error_ = 0;
+  double rounding_ = 0;
   double work_ = 0;
 };
 
@@ -217,13 +233,14 @@ class LanczosSampler final : public Sampler {
 
 std::unique_ptr<Sampler> make_sampler(const GaussianModel& model, const SamplingSettings& settings,
                                       Probes::Watcher watch) {
-  if (is_definite_by_dominance(model.grounded()))
-    return std::make_unique<SolvingSampler>(model, settings, std::move(watch));
+  const Structure structure = structure_of(model.grounded());
+  if (is_definite_by_dominance(structure))
+    return std::make_unique<SolvingSampler>(model, structure.worst_margin, settings, std::move(watch));
   return std::make_unique<LanczosSampler>(model, settings, std::move(watch));
 }
 
 void require_definite(const Csr& a, const SamplingSettings& settings) {
-  if (is_definite_by_dominance(a)) return;
+  if (is_definite_by_dominance(structure_of(a))) return;
   Probes probes(a, settings.threads);
   probes.start(Keys(settings.seed).next());
   probes.converge(residual_of_proof, settings.announce);

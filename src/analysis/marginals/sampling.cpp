@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <limits>
+
 #include <numeric>
 
+#include "analysis/marginals/conditioning.hpp"
 #include "analysis/marginals/sampling_plan.hpp"
 #include "sparse/parallel.hpp"
 
@@ -140,7 +141,6 @@ class Sampling {
   }
 
   Findings conclude() {
-    constexpr double epsilon = std::numeric_limits<double>::epsilon();
     // The least eigenvalue of Â is over 1 / tr Â⁻¹. Grounding adds to each variance about the anchor's own.
     const double trace = model_.stride() * std::accumulate(variances_.begin(), variances_.end(), 1.0);
     const double floor = 1 / (trace * (model_.floating().count() > 0 ? 4.0 * a_.size : 2.0));
@@ -151,7 +151,7 @@ class Sampling {
       if (a_.diagonal[i] > 0) variances_[i] /= a_.diagonal[i];
     }
     const double log_determinant = found.value + static_cast<double>(log_diagonal);
-    const double rounding = 1e-11 * a_.size + 4 * epsilon * (trace + std::abs(log_determinant));
+    const double rounding = 1e-11 * a_.size + entry_rounding * (trace + std::abs(log_determinant));
     return {.variances = std::move(variances_),
             .variance_error = variance_error(),
             .log_determinant = log_determinant,

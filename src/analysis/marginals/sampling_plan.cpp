@@ -36,6 +36,8 @@ Pilot::Pilot(const GaussianModel& model, const Neighbourhoods& graph, double acc
 
 bool Pilot::deepen(double work_per_sample) {
   constexpr float least_threshold = 1e-14F;
+  constexpr double most_work_per_variable = 1e6;
+  if (!depths_.empty() && depths_.back().work > most_work_per_variable * reported_) return false;
   const float threshold = depths_.empty() ? 0.125F : depths_.back().threshold / 2;
   if (threshold < least_threshold) return false;
   // Without samples a depth is judged by deeper ones, so those must go well beyond the best.
