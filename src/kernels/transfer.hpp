@@ -85,6 +85,6 @@ struct Fill : Kernel<T, Order::elementwise> {
 };
 
 using TransferKernel = std::variant<TrueResidual, Import<float>, Import<double>, Export<float>,
-                                    Export<double>, Rescale, RemoveMeans, Fill<float>, Fill<double>>;
+                                    Export<double>, Rescale, RemoveMeans, Fill<double>>;
 
 }  // namespace gabp::kernels

@@ -18,7 +18,7 @@ class Marginalisation {
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Csr core() const { return core_.view(); }
   [[nodiscard]] bool same_core_pattern(const Marginalisation& other) const {
-    return core_.start == other.core_.start && core_.column == other.core_.column;
+    return core_.same_pattern(other.core_);
   }
 
   /// Sends the information messages of b, in place, and copies out the core's right-hand side.

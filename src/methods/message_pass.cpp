@@ -16,7 +16,8 @@ template <class T>
 kernels::SlicedMatrix<T> slice(const Csr& a, const PassSettings& settings,
                                std::shared_ptr<const kernels::Layout> layout) {
   if (layout) return {a, settings.scale, std::move(layout)};
-  const bool coloured = !settings.hardware.backend->on_host() || (settings.any_order && !kernels::looks_like_stencil(a));
+  const bool coloured =
+      !settings.hardware.backend->on_host() || (settings.any_order && !kernels::looks_like_stencil(a));
   return {a, settings.scale, coloured ? kernels::Ordering::coloured : kernels::Ordering::threaded,
           settings.hardware};
 }
@@ -49,8 +50,13 @@ MessagePass<T>::MessagePass(const Csr& a, const PassSettings& settings,
   } else if (settings.couplings == Couplings::mixed || !send(weight, T(1e-4))) {
     // Without walk-summability the precisions may vanish, and even positive ones can make the pass amplify
     // errors.
-    gauss_seidel_ = true;
     send(0, 0);
+    name_ = settings.relaxation == 1 ? "symmetric Gauss-Seidel" : "symmetric SOR";
+    const auto omega = static_cast<T>(settings.relaxation);
+    for (Index i = 0; i < a.size && omega != 1; ++i) {
+      w_.data()[i] *= omega;
+      excess.data()[i] = (1 / omega - 1) * matrix_.diagonal.data()[i];
+    }
   }
   if (matrix_.rounded_off.size() > 0) {
     layout().run(kernels::DiagonalDefect<T>{
@@ -71,8 +77,7 @@ Route::Traits MessagePass<T>::traits(Method method, double work) const {
 
 template <class T>
 std::string MessagePass<T>::describe() const {
-  return fmt::format("{:>11} variables {:>12} nonzeros  {} in {}", layout().size, nonzeros_,
-                     gauss_seidel_ ? "symmetric Gauss-Seidel" : "message pass",
+  return fmt::format("{:>11} variables {:>12} nonzeros  {} in {}", layout().size, nonzeros_, name_,
                      std::is_same_v<T, float> ? "float" : "double");
 }
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "kernels/pass_cg.hpp"
 #include "kernels/sliced_matrix.hpp"
@@ -17,8 +18,10 @@ struct PassSettings {
   double scale = 1;  ///< Brings the entries near 1.
   Couplings couplings = Couplings::mixed;
   bool single_precision = false;  ///< For the matrix and the method's vectors; residuals stay double.
-  double message_weight = 1; ///< On the precision messages.
-  bool any_order = false;  ///< The rows may be swept in an order that suits the hardware better than their own.
+  double message_weight = 1;      ///< On the precision messages.
+  double relaxation = 1;          ///< ω in P = D / ω, where messages are not sound. Needs the host.
+  bool any_order =
+      false;  ///< The rows may be swept in an order that suits the hardware better than their own.
 };
 
 /// For a matrix with a positive diagonal.
@@ -49,7 +52,7 @@ class MessagePass {
       matrix_;  ///< Its diagonal is replaced by P − D, and its rounding by the whole defect.
   kernels::Array<T> w_;
   std::int64_t nonzeros_;
-  bool gauss_seidel_ = false;  ///< The messages are not sound here, and P = D.
+  std::string_view name_ = "message pass";
 };
 
 extern template class MessagePass<float>;

@@ -162,7 +162,7 @@ class Refinement::Attempt final : Progress {
     const Options& options = task_.options;
     if (options.max_iterations && task_.result.iterations >= *options.max_iterations)
       return Status::iteration_limit;
-    if (options.time_limit && task_.clock.seconds() >= *options.time_limit) return Status::time_limit;
+    if (task_.out_of_time()) return Status::time_limit;
     return std::nullopt;
   }
 

@@ -2,7 +2,6 @@
 // residual when its own estimate has drifted or its precision is spent.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,19 +10,9 @@
 #include "gabp/result.hpp"
 #include "methods/route.hpp"
 #include "methods/system.hpp"
+#include "sparse/stopwatch.hpp"
 
 namespace gabp {
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(Clock::now() - start_).count();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// Sees each iteration's estimated residual, and may end the attempt, which then counts as stalled.
 class Supervisor {
@@ -45,6 +34,9 @@ struct Task {
   Result result;  ///< Each attempt adds its iterations and sets the verdict.
 
   [[nodiscard]] double tolerance() const { return options.tolerance.value_or(options.default_tolerance); }
+  [[nodiscard]] bool out_of_time() const {
+    return options.time_limit && clock.seconds() >= *options.time_limit;
+  }
 };
 
 /// Starts the variables that their own rows fix at those values, so that the rest is a symmetric system.

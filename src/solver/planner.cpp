@@ -31,15 +31,19 @@ bool Planner::carry_over(const Problem& problem) {
       !recover() && !stale && problem.resembles(*courses_.problem) && solves_ >= solves_to_repay_;
   courses_.problem = &problem;
   solves_with_last_ = std::exchange(solves_, 0);
-  if (stays) return true;
+  inherited_ =
+      stays && decision_.course.method == Method::junction_tree && courses_.asked == Method::automatic;
+  if (!stays) forget();
+  return stays;
+}
+
+void Planner::forget() {
   courses_.known_indefinite = false;
   blocks_considered_ = false;
   solves_to_repay_ = 0;
   solve_work_ = 0;
   first_iterations_ = latest_iterations_ = 0;
-
   decision_ = courses_.first();
-  return false;
 }
 
 /// With these values, counting the one at hand. Without other word, a loop is taken to be half done.
@@ -49,7 +53,7 @@ double Planner::solves_ahead() const {
 }
 
 bool Planner::factorising_beats(double work, double spent) const {
-  if (factorising_is_futile_) return false;
+  if (this_solve_.factorising_is_futile) return false;
   const Problem& problem = *courses_.problem;
   const Csr a = problem.prepared();
   const Factorisation kind = courses_.exact().factorisation;
@@ -78,7 +82,7 @@ bool Planner::recover() {
 }
 
 bool Planner::before_solve() {
-  minres_tried_ = factorising_is_futile_ = false;
+  this_solve_ = {};
   const bool recovered = recover();
   const bool repaid = repeats_repay();
   before_solve_ = decision_;
@@ -157,13 +161,13 @@ std::optional<Decision> Planner::fallback(const Task& task) {
   if (courses_.asked != Method::automatic) return std::nullopt;
 
   const auto minres = [&](std::string_view reason) {
-    return minres_tried_ ? std::nullopt : std::optional(Decision{{Method::minres}, reason});
+    return this_solve_.minres_tried ? std::nullopt : std::optional(Decision{{Method::minres}, reason});
   };
   if (status == Status::too_large) return minres("a factorisation would not fit in memory");
   // The other methods stop a little above the least residual, which MINRES reaches.
   const bool nearly = std::min(least_residual_, task.result.residual) < 100 * task.tolerance();
-  if (status == Status::inconsistent && nearly && !minres_tried_) {
-    factorising_is_futile_ = true;
+  if (status == Status::inconsistent && nearly && !this_solve_.minres_tried) {
+    this_solve_.factorising_is_futile = true;
     return minres("the matrix is singular, and b is at the edge of its range");
   }
   if (exact) return std::nullopt;
@@ -180,14 +184,27 @@ std::optional<Decision> Planner::fallback(const Task& task) {
 
 bool Planner::after_failure(const Task& task) {
   const Result& result = task.result;
-  minres_tried_ = minres_tried_ || decision_.course.method == Method::minres;
-  factorising_is_futile_ = factorising_is_futile_ || decision_.course.method == Method::junction_tree;
+  this_solve_.minres_tried = this_solve_.minres_tried || decision_.course.method == Method::minres;
+  this_solve_.factorising_is_futile =
+      this_solve_.factorising_is_futile || decision_.course.method == Method::junction_tree;
   switch (result.status) {
     case Status::step_small:
     case Status::iteration_limit:
     case Status::time_limit:
     case Status::stopped:
       return false;
+    default:
+      break;
+  }
+  // A factorisation that suited the old values may do worse on these than the first choice, if they are
+  // singular.
+  if (std::exchange(inherited_, false)) {
+    forget();
+    this_solve_ = {.starts_afresh = true};
+    return true;
+  }
+  this_solve_.starts_afresh = false;
+  switch (result.status) {
     case Status::rounding_floor:
       // A high floor may be an inconsistent system, which only a factorisation can tell.
       if (std::max(result.residual, result.scaled_residual) <= task.options.floor_limit ||
@@ -208,6 +225,7 @@ bool Planner::after_failure(const Task& task) {
 
 void Planner::after_solve(std::int64_t iterations) {
   ++solves_;
+  inherited_ = false;
   if (decision_.course.method == Method::gabp_multilevel) {
     latest_iterations_ = iterations;
     if (first_iterations_ == 0) first_iterations_ = iterations;

@@ -33,9 +33,13 @@ class Planner final : public Supervisor {
   bool gives_up(std::int64_t iterations, double residual, double tolerance) override;
   /// Returns whether there is another course to try after this failure.
   bool after_failure(const Task& task);
+  /// Whether that course is the first, as if nothing had been tried.
+  [[nodiscard]] bool starts_afresh() const { return this_solve_.starts_afresh; }
   void after_solve(std::int64_t iterations);
 
  private:
+  void forget();
+
   /// For a run that has taken `done` iterations and is predicted to need `left` more.
   std::optional<Decision> better_course(double done, double left);
   std::optional<Decision> fallback(const Task& task);
@@ -57,10 +61,14 @@ class Planner final : public Supervisor {
   bool blocks_considered_ = false;
   Decision decision_;
   Decision before_solve_;
-  bool exhausted_ = false;              ///< The latest solve ran out of courses.
-  bool minres_tried_ = false;           ///< In this solve.
-  bool factorising_is_futile_ = false;  ///< In this solve.
-  std::optional<Decision> proposal_;    ///< Why gives_up ended the attempt.
+  bool exhausted_ = false;  ///< The latest solve ran out of courses.
+  bool inherited_ = false;  ///< The course was chosen for earlier values, and has solved nothing with these.
+  struct {
+    bool minres_tried = false;
+    bool factorising_is_futile = false;
+    bool starts_afresh = false;
+  } this_solve_;
+  std::optional<Decision> proposal_;  ///< Why gives_up ended the attempt.
 
   std::int64_t solves_ = 0;            ///< With these values.
   std::int64_t solves_with_last_ = 0;  ///< With the values before.

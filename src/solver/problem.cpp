@@ -9,6 +9,7 @@
 #include "methods/multilevel.hpp"
 #include "methods/pass_cg.hpp"
 #include "methods/stationary.hpp"
+#include "sparse/pruning.hpp"
 #include "sparse/rescaling.hpp"
 
 namespace gabp {
@@ -29,34 +30,46 @@ Facts facts_of(const Matrix& a, int threads) {
   return facts;
 }
 
-Transform choose_transform(Method method, const Csr& a, const Facts& facts,
-                           const FloatingComponents& floating) {
+/// The textbook methods and baselines see the caller's own matrix.
+bool may_transform(Method method) {
+  return method == Method::automatic || method == Method::gabp_multilevel || method == Method::gabp_cg ||
+         method == Method::junction_tree;
+}
+
+Transform choose_transform(Method method, const Csr& a, const Facts& facts) {
   const bool multilevel = method == Method::automatic || method == Method::gabp_multilevel;
-  if (!multilevel && method != Method::gabp_cg && method != Method::junction_tree) return {};
-  const int sign = facts.diagonal_sign();
+  const int sign = may_transform(method) ? facts.diagonal_sign() : 0;
   return {.sign = sign < 0 ? -1.0 : 1.0,
           .scaling = multilevel && sign != 0 ? find_rescaling(a, facts) : Vector<double>(),
-          .floating = floating};
+          .floating = FloatingComponents(a, facts)};
+}
+
+const Transform& identity() {
+  static const Transform transform;
+  return transform;
 }
 
 }  // namespace
 
-Problem::Problem(Matrix a, const Options& options, const Problem* same_pattern)
+Problem::Problem(Matrix a, const Options& options, const Problem* previous)
     : matrix_(std::move(a)),
       options_(options),
       hardware_{&kernels::backend_for(options.device), threads_worth_waking(matrix_, options)},
-      facts_(facts_of(matrix_, hardware_.threads)),
-      floating_(csr_of(matrix_), facts_),
-      transform_(choose_transform(options.method, csr_of(matrix_), facts_, floating_)),
-      prepared_(csr_of(matrix_), transform_),
-      rescaled_facts_(transform_.scaling.empty() ? std::nullopt
-                                                 : std::optional<Facts>({prepared(), hardware_.threads})),
+      facts_(facts_of(matrix_, threads())),
+      transform_(choose_transform(options.method, csr_of(matrix_), facts_)),
+      pruned_(may_transform(options.method) ? pruned(csr_of(matrix_), threads()) : std::nullopt),
+      prepared_(pruned_ ? pruned_->view() : csr_of(matrix_), transform_for({options.method})),
+      own_facts_(pruned_ || !transform_.scaling.empty() ? std::optional<Facts>({prepared(), threads()})
+                                                        : std::nullopt),
       scale_(prepared_facts().centring_scale()) {
-  if (same_pattern == nullptr) return;
-  if (std::abs(std::log2(scale_ / same_pattern->scale_)) < 16) scale_ = same_pattern->scale_;
-  const std::scoped_lock lock(same_pattern->mutex_);
-  tree_ = same_pattern->tree_;
-  guessed_size_ = same_pattern->guessed_size_;
+  keeps_pattern_ =
+      previous != nullptr && matrix_.same_pattern(previous->matrix_) &&
+      (pruned_ ? previous->pruned_ && pruned_->same_pattern(*previous->pruned_) : !previous->pruned_);
+  if (!keeps_pattern_) return;
+  if (std::abs(std::log2(scale_ / previous->scale_)) < 16) scale_ = previous->scale_;
+  const std::scoped_lock lock(previous->mutex_);
+  tree_ = previous->tree_;
+  guessed_size_ = previous->guessed_size_;
 }
 
 bool Problem::resembles(const Problem& other) const {
@@ -72,8 +85,8 @@ bool Problem::is_inconsistent(std::span<const double> b, const RightHandSideNorm
   // On a floating component the residuals sum to Σb whatever x is, which bounds their norm from below.
   double least_square = 0;
   bool lone_row_unmet = false;
-  for (Index component = 0; component < floating_.count(); ++component) {
-    const auto rows = floating_.rows(component);
+  for (Index component = 0; component < transform_.floating.count(); ++component) {
+    const auto rows = transform_.floating.rows(component);
     double sum = 0;
     double size = 0;
     for (const Index i : rows) {
@@ -89,12 +102,11 @@ bool Problem::is_inconsistent(std::span<const double> b, const RightHandSideNorm
 }
 
 const Transform& Problem::transform_for(const Course& course) const {
-  static const Transform identity;
-  return course.method == Method::minres ? identity : transform_;
+  return may_transform(course.method) ? transform_ : identity();
 }
 
 Csr Problem::matrix_for(const Course& course) const {
-  return transform_for(course).is_identity() ? csr_of(matrix_) : prepared();
+  return may_transform(course.method) ? prepared() : csr_of(matrix_);
 }
 
 std::unique_ptr<Route> Problem::make_route(const Course& course) const {

@@ -21,15 +21,19 @@ namespace gabp {
 
 class Problem {
  public:
-  /// `same_pattern`, if given, lends what depends on the pattern alone.
-  Problem(Matrix a, const Options& options, const Problem* same_pattern);
+  /// `previous`, if given, lends what depends on the pattern alone, provided that is the same.
+  Problem(Matrix a, const Options& options, const Problem* previous = nullptr);
+
+  /// Whether the pattern is that of `previous`, before and after pruning.
+  [[nodiscard]] bool keeps_pattern() const { return keeps_pattern_; }
+  [[nodiscard]] int threads() const { return hardware_.threads; }
 
   [[nodiscard]] const Matrix& matrix() const { return matrix_; }
   [[nodiscard]] const Facts& facts() const { return facts_; }
 
   /// The matrix that the methods see. The textbook methods and baselines see the caller's own.
   [[nodiscard]] Csr prepared() const { return prepared_.view(); }
-  [[nodiscard]] const Facts& prepared_facts() const { return rescaled_facts_ ? *rescaled_facts_ : facts_; }
+  [[nodiscard]] const Facts& prepared_facts() const { return own_facts_ ? *own_facts_ : facts_; }
   /// MINRES needs no transform, and grounding would raise the least residual if there are other null vectors.
   [[nodiscard]] const Transform& transform_for(const Course& course) const;
   /// Whether routes set up for `other` suit this matrix's values too.
@@ -57,11 +61,12 @@ class Problem {
   Options options_;
   kernels::Hardware hardware_;
   Facts facts_;
-  FloatingComponents floating_;
   Transform transform_;
+  std::optional<OwnedCsr> pruned_;
   TransformedMatrix prepared_;
-  std::optional<Facts> rescaled_facts_;
-  double scale_;  ///< The routes' scale, which new values inherit while it serves.
+  std::optional<Facts> own_facts_;  ///< Of the prepared matrix, if they differ.
+  double scale_;                    ///< The routes' scale, which new values inherit while it serves.
+  bool keeps_pattern_ = false;
 
   mutable std::recursive_mutex mutex_;
   mutable std::vector<std::pair<Course, std::weak_ptr<const Route>>> routes_;

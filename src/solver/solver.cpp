@@ -30,7 +30,7 @@ class Solver<>::State {
   State(Matrix a, Options options, const Stopwatch& clock)
       : options_(std::move(options)),
         setup_options_(validated(options_)),
-        problem_(std::make_shared<Problem>(std::move(a), options_, nullptr)),
+        problem_(std::make_shared<Problem>(std::move(a), options_)),
         planner_(*problem_, options_) {
     take_course();
     setup_seconds_ = clock.seconds();
@@ -41,6 +41,7 @@ class Solver<>::State {
         setup_options_(other.setup_options_),
         problem_(other.problem_),
         planner_(other.planner_) {
+    planner_.recover();
     take_course();
   }
   State& operator=(const State&) = delete;
@@ -54,7 +55,7 @@ class Solver<>::State {
       b_copy_.assign(b.begin(), b.end());
       b = b_copy_;
     }
-    Task task{b,        x,     from_zero, RightHandSideNorms(b, problem_->facts(), setup_options_.threads),
+    Task task{b,        x,     from_zero, RightHandSideNorms(b, problem_->facts(), problem_->threads()),
               options_, clock, {}};
     task.x_is_zero = from_zero || task.norms.size.plain == 0;
     if (!task.x_is_zero && !std::ranges::all_of(x, [](double value) { return std::isfinite(value); })) {
@@ -89,9 +90,8 @@ class Solver<>::State {
 
   void update(Matrix a) {
     const Stopwatch clock;
-    const bool same_pattern = a.same_pattern(problem_->matrix());
-    const auto problem = std::make_shared<const Problem>(std::move(a), setup_options_,
-                                                         same_pattern ? problem_.get() : nullptr);
+    const auto problem = std::make_shared<const Problem>(std::move(a), setup_options_, problem_.get());
+    const bool same_pattern = problem->keeps_pattern();
     Planner planner = same_pattern ? planner_ : Planner(*problem, setup_options_);
     const bool stays = same_pattern && planner.carry_over(*problem);
     const auto route = problem->route(planner.decision().course, stays ? route_.get() : nullptr);
@@ -173,11 +173,12 @@ class Solver<>::State {
       refinement_->attempt(task, traits_, *iteration_, &planner_);
       if (task.result.success || !planner_.after_failure(task)) break;
       drop_course();
-      if (options_.time_limit && task.clock.seconds() >= *options_.time_limit) {
+      if (task.out_of_time()) {
         task.result.status = Status::time_limit;
         break;
       }
-      if (traits_.exact && task.result.status == Status::inconsistent) {  // x is mostly a null vector.
+      // x may be mostly a null vector.
+      if (planner_.starts_afresh() || (traits_.exact && task.result.status == Status::inconsistent)) {
         task.x_is_zero = true;
         set_known_values(problem_->matrix(), task);
       }

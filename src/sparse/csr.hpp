@@ -32,6 +32,9 @@ struct OwnedCsr {
   [[nodiscard]] Csr view() const {
     return {static_cast<Index>(diagonal.size()), start.data(), column.data(), value.data(), diagonal.data()};
   }
+  [[nodiscard]] bool same_pattern(const OwnedCsr& other) const {
+    return start == other.start && column == other.column;
+  }
 };
 
 struct Matrix::Storage {

@@ -85,6 +85,17 @@ double fill_share(const Csr& a) {
   return share / std::max(sampled, 1);
 }
 
+double evenly_split_share(const Csr& a) {
+  double even = 0;
+  Index sampled = 0;
+  for (Index i = 0; i < a.size; i += 1 + a.size / 97, ++sampled) {
+    double later = 0;
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) later += a.column[k] > i ? a.value[k] : 0;
+    even += std::abs(2 * later + a.diagonal[i]) < 0.1 * a.diagonal[i] ? 1 : 0;
+  }
+  return even / std::max(sampled, 1);
+}
+
 std::optional<FactorSize> full_band_size(const Csr& a) {
   const auto most_entries = static_cast<double>(a.nonzeros());
   FactorSize size;

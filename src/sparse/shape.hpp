@@ -19,6 +19,10 @@ bool looks_like_expander(const Csr& a);
 /// form lines.
 double fill_share(const Csr& a);
 
+/// The share of a sample of rows whose later entries sum to minus half the diagonal, as inside a mesh that is
+/// numbered in order.
+double evenly_split_share(const Csr& a);
+
 /// A guess at the Cholesky factor from the widths of breadth-first levels, which are separators.
 /// It is near the truth for meshes and far too large for trees and graphs with hubs.
 struct FactorSize {

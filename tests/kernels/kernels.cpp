@@ -55,8 +55,8 @@ TEMPLATE_TEST_CASE("vectors enter and leave the layout", "", float, double) {
     top.sliced.add_solution(inside.data(), 4, host.upload(x).data(), out.data());
     expected = x + r;
     CHECK(relative_error(out.download(), {&expected[0], r.size()}) < top.tolerance);
-    top.layout.run(Fill<TestType>{{}, 3, inside.data()});
-    CHECK(top.same(inside, Numbers(3, r.size())));
+    top.layout.run(Fill<double>{{}, 3, out.data()});
+    CHECK(host.same(out, Numbers(3, r.size())));
   });
 }
 

@@ -111,6 +111,46 @@ TEST_CASE("new values, a new sign and a new pattern are all taken") {
   }
 }
 
+TEST_CASE("entries that are zero to rounding are left out, and come back when they get values") {
+  const Matrix grid = generate("poisson3d", 8000);
+  const auto with_links_at = [&](Index stride, double value) {
+    return changed(grid, [=](Index i, Index j, double old) { return i - j == stride ? value : old; });
+  };
+  for (const Method method : {Method::gabp_cg, Method::gabp_multilevel, Method::junction_tree}) {
+    Solver solver(grid, {.method = method});
+    const std::string whole = solver.summary();
+    for (const auto& [stride, value] : {std::pair{1, 1e-18}, {1, 0.0}, {20, 0.0}, {20, -1.0}}) {
+      CAPTURE(name(method), stride, value);
+      const Matrix a = with_links_at(stride, value);
+      solver.update(a);
+      CHECK((solver.summary() == whole) == (value == -1));
+      const std::vector<double> b = random_b(a);
+      std::vector<double> x(b.size());
+      CHECK(solver.solve(b, x).success);
+      CHECK(true_residual(a, b, x) <= 1.01e-8);
+    }
+  }
+}
+
+TEST_CASE("a factorisation that earlier values chose gives way where a new solver would succeed") {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    Dice dice(seed);
+    Matrix a = with_diagonal(40, random_edges(dice, 40, 60), 1.01);
+    const std::vector<double> b = random_b(a);
+    std::vector<double> x(b.size());
+    Solver solver(a, {.tolerance = 1e-8});
+    for (int step = 0; step < 8; ++step) {
+      const Entry entry = entries_of(a)[dice.below(static_cast<Index>(a.nonzeros()))];
+      const double value = dice.real(-2, 2) * std::array{1.0, 1.0, 1e-12, 1e12}[dice.below(4)];
+      a = changed(
+          a, [&](Index i, Index j, double old) { return i == entry.row && j == entry.column ? value : old; });
+      solver.update(a);
+      CAPTURE(seed, step);
+      if (!solver.solve(b, x).success) CHECK_FALSE(solved(a, b, {.tolerance = 1e-8}).result.success);
+    }
+  }
+}
+
 TEST_CASE("new values keep the regions") {
   const Matrix a = generate("image2d", 10'000);
   const Matrix even = changed(a, [](Index i, Index j, double) { return i == j ? 4.0 : -1.0; });
