@@ -9,7 +9,8 @@ namespace {
 
 /// How many ranks should share `count` regions, or 0 if they are not worth a level.
 PetscInt ranks_for(PetscInt count, const RankRows& fine, RowsPerRank limits) {
-  if (count == 0) return 0;
+  // PCMG tells restriction from interpolation by their sizes, which must therefore differ.
+  if (count == 0 || count == fine.total_rows) return 0;
   const PetscInt ranks = std::clamp<PetscInt>(count / limits.least, 1, fine.ranks);
   if (count <= 0.7 * fine.total_rows) return ranks;
   // The strong couplings may run between ranks, and then the next level finds them inside fewer.

@@ -71,10 +71,6 @@ class CoarseLevels final : public CoarseSolver {
       const PetscInt number = count - 1 - depth;
       const CoarseLevel& next = levels[depth + 1];
       check(PCMGSetInterpolation(multigrid, number, next.interpolation));
-      // PCMG would tell the direction from the sizes, which fails where a level only moves to fewer ranks.
-      Owned<Mat> restriction;
-      check(MatCreateTranspose(next.interpolation, restriction.out()));
-      check(PCMGSetRestriction(multigrid, number, restriction));
       check(PCMGSetCycleTypeOnLevel(multigrid, number, next.steps > 1 ? PC_MG_CYCLE_W : PC_MG_CYCLE_V));
       auto smoother = make_smoother(std::move(levels[depth].rows), settings, true);
       PC shell = shell_on(multigrid, number, levels[depth].matrix, 1);
