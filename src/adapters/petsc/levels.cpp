@@ -65,6 +65,7 @@ class CoarseLevels final : public CoarseSolver {
     const auto count = static_cast<PetscInt>(levels.size());
     check(MatCreateVecs(levels[0].matrix, x_.out(), b_.out()));
     check(KSPCreate(comm_of<Vec>(x_), ksp_.out()));
+    check(KSPSetOptionsPrefix(ksp_, "pc_gabp_coarse_"));  // Or it would obey -ksp_converged_reason too.
     PC multigrid = take_fixed_steps(ksp_, levels[0].matrix, count > 1 ? levels[0].steps : 1, PCMG);
     check(PCMGSetLevels(multigrid, count, nullptr));
     for (PetscInt depth = 0; depth + 1 < count; ++depth) {
