@@ -143,7 +143,14 @@ double Objective::gradient(std::span<const double> z, const WideVector& x, std::
   Vector<WideSum> sums(h.width);
   for (Index j = 0; j < h.width; ++j) sums[j] = {load.empty() ? 0 : load[j], 0};
   double misfit = 0;
+  constexpr Index ahead = 32;
   for (Index i = 0; i < h.height(); ++i) {
+    for (Index k = h.start[i]; k < std::min(h.start[i + 1], h.entries() - ahead); ++k) {
+      const Index j = h.column[k + ahead];
+      __builtin_prefetch(&x.high[j]);
+      __builtin_prefetch(&sums[j]);
+      if (!x.low.empty()) __builtin_prefetch(&x.low[j]);
+    }
     if (rows_.weight[i] == 0) continue;
     WideSum residual{i < std::ssize(z) ? z[i] : 0, 0};
     for (Index k = h.start[i]; k < h.start[i + 1]; ++k) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "sparse/assembly.hpp"
 #include "sparse/build_by_rows.hpp"
@@ -9,44 +11,77 @@
 namespace gabp {
 namespace {
 
-/// Rows [begin, end) of JᵀJ for J = diag(root)·H. Both triangles sum the same products in the same order.
-OwnedCsr product_rows(const SparseRows& h, const SparseRows& by_column, const Vector<double>& root,
-                      Index begin, Index end) {
+/// Forms rows of JᵀJ for J = √W·H. Both triangles sum the same products in the same order.
+class Product {
+ public:
+  Product(const WeightedRows& rows, const SparseRows& by_column)
+      : h_(&rows.h()),
+        weight_(rows.weight.data()),
+        by_column_(&by_column),
+        slots_(rows.unknowns(), {0, -1}) {}
+
+  /// `room` is for the entries, and costs nothing where it is not used.
+  OwnedCsr rows(Index begin, Index end, std::size_t room) {
+    OwnedCsr a;
+    a.column.reserve(room);
+    a.value.reserve(room);
+    a.start.reserve(slots_.size() + 1);
+    a.diagonal.reserve(slots_.size());
+    for (Index j = begin; j < end; ++j) append_row(j, a);
+    return a;
+  }
+
+ private:
   struct Slot {
     double sum;
     Index owner;
   };
-  Vector<Slot> slots(h.width, {0, -1});
-  OwnedCsr a;
-  const std::size_t likely = 2 * static_cast<std::size_t>(by_column.start[end] - by_column.start[begin]);
-  a.column.reserve(likely);
-  a.value.reserve(likely);
-  a.start.reserve(end - begin + 1);
-  a.diagonal.reserve(end - begin);
-  for (Index j = begin; j < end; ++j) {
-    slots[j] = {0, j};
-    for (Index p = by_column.start[j]; p < by_column.start[j + 1]; ++p) {
-      const Index i = by_column.column[p];
-      const double scale = root[i];
-      if (scale == 0) continue;
-      const double own = scale * by_column.value[p];
-      for (Index k = h.start[i]; k < h.start[i + 1]; ++k) {
-        Slot& slot = slots[h.column[k]];
+
+  /// A row's start, its entries and their slots each wait on the one before, so each is fetched in turn.
+  void prefetch_after(Index p) const {
+    if (by_column_->entries() - p <= 24) return;
+    const Index* const row = &by_column_->column[p];
+    __builtin_prefetch(&h_->start[row[24]]);
+    __builtin_prefetch(weight_ + row[24]);
+    for (const Index k : {h_->start[row[12]], h_->start[row[12] + 1] - 1}) {
+      __builtin_prefetch(&h_->column[k]);
+      __builtin_prefetch(&h_->value[k]);
+    }
+    if (h_->length(row[4]) > 16) return;
+    for (Index k = h_->start[row[4]]; k < h_->start[row[4] + 1]; ++k)
+      __builtin_prefetch(&slots_[h_->column[k]]);
+  }
+
+  void append_row(Index j, OwnedCsr& a) {
+    slots_[j] = {0, j};
+    for (Index p = by_column_->start[j]; p < by_column_->start[j + 1]; ++p) {
+      prefetch_after(p);
+      const Index i = by_column_->column[p];
+      if (weight_[i] == 0) continue;
+      const double root = std::sqrt(weight_[i]);
+      const double own = root * by_column_->value[p];
+      for (Index k = h_->start[i], end = h_->start[i + 1]; k < end; ++k) {
+        Slot& slot = slots_[h_->column[k]];
         if (slot.owner != j) {
           slot = {0, j};
-          a.column.push_back(h.column[k]);
+          a.column.push_back(h_->column[k]);
         }
-        slot.sum += own * (scale * h.value[k]);
+        slot.sum += own * (root * h_->value[k]);
       }
     }
     std::sort(a.column.begin() + a.start.back(), a.column.end());
-    for (std::size_t k = a.start.back(); k < a.column.size(); ++k) a.value.push_back(slots[a.column[k]].sum);
-    require_indexable(std::ssize(a.column), "entries in its normal equations");
+    for (std::size_t k = a.start.back(); k < a.column.size(); ++k) a.value.push_back(slots_[a.column[k]].sum);
+    if (std::ssize(a.column) > max_index)
+      require_indexable(std::ssize(a.column), "entries in its normal equations");
     a.start.push_back(static_cast<Index>(a.column.size()));
-    a.diagonal.push_back(slots[j].sum);
+    a.diagonal.push_back(slots_[j].sum);
   }
-  return a;
-}
+
+  const SparseRows* h_;
+  const double* weight_;
+  const SparseRows* by_column_;
+  Vector<Slot> slots_;
+};
 
 }  // namespace
 
@@ -69,10 +104,38 @@ Vector<double> WeightedRows::diagonal() const {
 OwnedCsr normal_matrix(const WeightedRows& rows, int threads) {
   const SparseRows& h = rows.h();
   const SparseRows by_column = transposed(h);
-  Vector<double> root(rows.weight.size());
-  std::ranges::transform(rows.weight, root.begin(), [](double weight) { return std::sqrt(weight); });
-  return build_by_rows(h.width, threads_for(h.entries() / 8, threads),
-                       [&](Index begin, Index end) { return product_rows(h, by_column, root, begin, end); });
+  double products = 0;
+  for (Index i = 0; i < h.height(); ++i)
+    products += rows.weight[i] > 0 ? h.length(i) * (h.length(i) - 1.0) : 0;
+  const auto room = static_cast<std::size_t>(std::min({products, std::pow(h.width, 2), 6.0 * h.entries()}));
+  const int parts = threads_for(static_cast<std::int64_t>(std::min(products, 1e12) / 8), threads);
+  return build_by_rows(h.width, parts, [&](Index begin, Index end) {
+    return Product(rows, by_column).rows(begin, end, begin == 0 ? room : room / parts);
+  });
+}
+
+bool has_swamping_row(const WeightedRows& rows) {
+  constexpr double swamping = 1e14;
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+  rows.for_each_whitened([&](Index /*i*/, Index /*j*/, double entry) {
+    least = entry == 0 ? least : std::min(least, entry * entry);
+    most = std::max(most, entry * entry);
+  });
+  if (most < swamping * least) return false;
+
+  Vector<double> largest(rows.unknowns(), 0.0);
+  Vector<double> rest(rows.unknowns(), 0.0);
+  rows.for_each_whitened([&](Index /*i*/, Index j, double entry) {
+    rest[j] += std::min(largest[j], entry * entry);
+    largest[j] = std::max(largest[j], entry * entry);
+  });
+  bool found = false;
+  Index swamper = -1;
+  rows.for_each_whitened([&](Index i, Index j, double entry) {
+    if (rest[j] > 0 && entry * entry > swamping * rest[j]) found = std::exchange(swamper, i) == i || found;
+  });
+  return found;
 }
 
 WeightedRows with_priors(const WeightedRows& rows, std::span<const double> value, double weight) {

@@ -36,7 +36,11 @@ struct WeightedRows {
 /// A itself, with sorted rows and exactly symmetric.
 OwnedCsr normal_matrix(const WeightedRows& rows, int threads);
 
-/// The same, with a row whose only entry is value[j] and whose weight is `weight` for each unknown j.
+/// Whether some row so outweighs all others on two unknowns that A would keep next to nothing of those
+/// others.
+bool has_swamping_row(const WeightedRows& rows);
+
+/// The rows, followed by one whose only entry is value[j] and whose weight is `weight` for each unknown j.
 WeightedRows with_priors(const WeightedRows& rows, std::span<const double> value, double weight);
 
 }  // namespace gabp

@@ -38,7 +38,7 @@ class LeastSquares::State {
     const std::span<const double> diagonal = objective_.diagonal();
     if (const auto unmeasured = std::ranges::find(diagonal, 0.0); unmeasured != diagonal.end()) {
       refusal_ = {Status::unobservable, static_cast<Index>(unmeasured - diagonal.begin())};
-    } else {
+    } else if (!(may_change_route() && has_swamping_row(objective_.rows()) && change_to_qr())) {
       normal_.emplace(objective_, setup_options_);
     }
     setup_seconds_ = clock.seconds();
@@ -121,13 +121,15 @@ class LeastSquares::State {
     return outcome;
   }
 
+  [[nodiscard]] bool may_change_route() const {
+    return setup_options_.method == Method::automatic || setup_options_.method == Method::junction_tree;
+  }
+
   Status run(Fit& fit) {
     if (normal_ && !refusal_) {
       const Status status = try_normal_equations(fit);
-      const Method asked = setup_options_.method;
-      const bool may_change = asked == Method::automatic || asked == Method::junction_tree;
-      if (!refusal_ &&
-          (fit.passes() || status == Status::rounding_floor || is_interruption(status) || !may_change)) {
+      if (!refusal_ && (fit.passes() || status == Status::rounding_floor || is_interruption(status) ||
+                        !may_change_route())) {
         return status;
       }
       if (!refusal_ && !change_to_qr()) return Status::too_large;
@@ -138,18 +140,15 @@ class LeastSquares::State {
   }
 
   Status try_normal_equations(Fit& fit) {
-    const Status status = as_setup([&] { return normal_->certify(fit); });
-    if (status == Status::converged) return normal_->refine(fit);
-    if (is_interruption(status)) return status;
-    const Observability found = as_setup([&] { return normal_->diagnose(fit); });
+    const Observability found = as_setup([&] { return normal_->certify(fit); });
     if (found.status == Status::unobservable) refusal_ = found;
-    return is_interruption(found.status) ? found.status : status;
+    return found.status == Status::converged ? normal_->refine(fit) : found.status;
   }
 
   /// Returns false, and stays with the normal equations, if the factorisation does not fit.
   bool change_to_qr() {
-    const Observability found =
-        as_setup([&] { return qr_.emplace(objective_, setup_options_.threads).observability(); });
+    const Observability found = as_setup(
+        [&] { return (qr_ ? *qr_ : qr_.emplace(objective_, setup_options_.threads)).observability(); });
     if (found.status == Status::too_large) return false;
     normal_.reset();
     if (found.status != Status::converged) refusal_ = found;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "methods/lanczos.hpp"
@@ -39,6 +40,33 @@ bool is_held_by_priors(const Objective& objective) {
                              [&](double entry) { return entry <= largest_ratio * objective.least_prior(); });
 }
 
+/// Ends a solve whose residual levels off at the size of one direction's share of the probe, as it does if
+/// that direction is null. Left alone, the solver would turn to ever costlier methods.
+class LevellingWatch {
+ public:
+  LevellingWatch(double load_size, const Options& callers) : load_size_(load_size), callers_(&callers) {}
+
+  bool operator()(const Progress& progress) {
+    constexpr double largest_share = 10;
+    const double size = progress.residual * load_size_;
+    if (size < level_ / 2) {
+      level_ = size;
+      level_since_ = progress.iteration;
+    }
+    has_levelled_ = level_ < largest_share && progress.iteration > 4 + level_since_ * 5 / 4;
+    return !has_levelled_ && (!callers_->callback || callers_->callback(progress));
+  }
+
+  [[nodiscard]] bool has_levelled() const { return has_levelled_; }
+
+ private:
+  double load_size_;
+  const Options* callers_;
+  double level_ = std::numeric_limits<double>::infinity();
+  std::int64_t level_since_ = 0;
+  bool has_levelled_ = false;
+};
+
 Options for_setup(const Objective& objective, Options options) {
   if (!is_held_by_priors(objective))
     options.expected_solves = std::max<std::int64_t>(options.expected_solves, 2);
@@ -72,35 +100,66 @@ Result NormalRoute::correct(std::span<const double> g, std::span<double> e, cons
   return deflated_->solve(g, e, options);
 }
 
-Status NormalRoute::certify(const Fit& fit) {
-  const Status status =
-      is_certified_ || is_held_by_priors(*objective_) ? Status::converged : solve_probe(fit);
+Observability NormalRoute::certify(const Fit& fit) {
+  if (is_certified_ || is_held_by_priors(*objective_)) return {};
+  probes_.clear();
+  constexpr Index least_watched_size = 5000;
+  std::optional<Status> status = solve_probe(fit, objective_->unknowns() >= least_watched_size);
+  if (status != Status::converged && !(status && is_interruption(*status))) {
+    const Observability found = diagnose(fit);
+    if (found.status == Status::unobservable || is_interruption(found.status)) return found;
+    if (!status) status = solve_probe(fit, false);
+  }
+  if (status == Status::converged) status = solve_second_probe(fit);
   is_certified_ = status == Status::converged;
-  return status;
+  return {*status};
 }
 
 /// No y removes from p − Ay the part of p along a null vector, and that part is under `resolved` only with
 /// about that probability. A is applied through H, so what forming it has lost shows too.
-Status NormalRoute::solve_probe(const Fit& fit) {
+std::optional<Status> NormalRoute::solve_probe(const Fit& fit, bool is_watched) {
   constexpr double resolved = 1e-4;
   const Index n = objective_->unknowns();
   const Vector<double> load = probe_load(n);
-  WideVector y{Vector<double>(n, 0.0), Vector<double>(n, 0.0)};
+  WideVector y{Vector<double>(n, 0.0)};
   Vector<double> residual = load;
   Vector<double> e(n);
+  bool has_begun = false;
   for (double size = safe_norm(load); size > resolved;) {
-    const Result step = correct(residual, e, without_iteration_limit(fit.inner_options(resolved / size / 2)));
+    Options options = without_iteration_limit(fit.inner_options(resolved / size / 2));
+    LevellingWatch watch(size, fit.options());
+    if (is_watched && dense_.empty()) options.callback = std::ref(watch);
+    const Result step = correct(residual, e, options);
+    if (watch.has_levelled() && !step.success) return std::nullopt;
     if (!is_usable(step)) return step.status;
+    if (std::exchange(has_begun, true)) y.low.resize(n, 0.0);
     y.add(e);
     objective_->gradient({}, y, load, residual);
     const double before = std::exchange(size, safe_norm(residual));
     if (!(size <= resolved || size < before / 10)) return Status::stalled;
   }
-  // Where one weak direction v makes up y, this factor is 1 / |pᵀv|, and undoes the luck of the draw.
-  const double factor = std::max(1.0, safe_norm(y.high) / inner(y.high, load));
-  probe_ = std::move(y.high);
-  for (double& entry : probe_) entry *= factor;
+  keep_probe(std::move(y.high), load);
   return Status::converged;
+}
+
+/// One estimate is a hundred times too low once in a hundred, and two are once in ten thousand. The first
+/// probe has the weakest directions, so on a large model the second may be rough.
+Status NormalRoute::solve_second_probe(const Fit& fit) {
+  Vector<double> load = probe_load(objective_->unknowns());
+  std::ranges::reverse(load);
+  Vector<double> y(load.size());
+  const double aim = std::clamp(1e-7 * objective_->unknowns(), 1e-6, 1e-2);
+  const Result step = correct(load, y, without_iteration_limit(fit.inner_options(aim)));
+  if (!is_usable(step)) return step.status;
+  keep_probe(std::move(y), load);
+  return Status::converged;
+}
+
+void NormalRoute::keep_probe(Vector<double> y, std::span<const double> load) {
+  // Where one weak direction v makes up y, this factor is 1 / |pᵀv|, and undoes the luck of the draw.
+  const double factor = std::max(1.0, safe_norm(y) / inner(y, load));
+  for (double& entry : y) entry *= factor;
+  probes_.push_back(std::move(y));
 }
 
 Observability NormalRoute::diagnose(const Fit& fit) {
@@ -119,8 +178,8 @@ Observability NormalRoute::diagnose(const Fit& fit) {
 /// The error is e = A⁻¹g. So yᵀg = pᵀe, whose square has the mean ‖e‖²: Cao and Petzold's adjoint estimate.
 double NormalRoute::error_of(const Fit& fit) const {
   if (fit.worst_residual() == 0) return 0;
-  const double size = probe_.empty() ? safe_norm(fit.gradient) / objective_->least_prior()
-                                     : std::abs(inner(probe_, fit.gradient));
+  double size = probes_.empty() ? safe_norm(fit.gradient) / objective_->least_prior() : 0;
+  for (const Vector<double>& y : probes_) size = std::max(size, std::abs(inner(y, fit.gradient)));
   return std::min(1.0, objective_->relative(size, fit.x.high));
 }
 

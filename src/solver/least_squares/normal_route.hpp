@@ -20,10 +20,8 @@ class NormalRoute {
   NormalRoute& operator=(const NormalRoute&) = delete;
   ~NormalRoute() = default;
 
-  /// Shows, once, that x is determined and that this route finds it. Returns `converged`, or what went wrong.
-  Status certify(const Fit& fit);
-  /// After that has failed. Only `unobservable` and an interruption are conclusive.
-  Observability diagnose(const Fit& fit);
+  /// Shows, once, that x is determined and that this route finds it. Gives `converged`, or what went wrong.
+  Observability certify(const Fit& fit);
   /// After it has succeeded: improves x until it passes or cannot go on.
   Status refine(Fit& fit);
 
@@ -35,7 +33,11 @@ class NormalRoute {
 
  private:
   Result correct(std::span<const double> g, std::span<double> e, const Options& options);
-  Status solve_probe(const Fit& fit);
+  /// Gives nothing if it was watched, and broke off at the first sign of a null vector.
+  std::optional<Status> solve_probe(const Fit& fit, bool is_watched);
+  Status solve_second_probe(const Fit& fit);
+  void keep_probe(Vector<double> y, std::span<const double> load);
+  Observability diagnose(const Fit& fit);
   [[nodiscard]] double error_of(const Fit& fit) const;
 
   const Objective* objective_;
@@ -44,7 +46,7 @@ class NormalRoute {
   Result latest_;                       ///< Of solver_.
   std::optional<DeflatedCg> deflated_;  ///< Over solver_, if there are dense rows.
   bool is_certified_ = false;
-  Vector<double> probe_;  ///< A⁻¹p for a random p. Empty if the priors bound the error instead.
+  std::vector<Vector<double>> probes_;  ///< A⁻¹p for random p. None if the priors bound the error instead.
 };
 
 }  // namespace gabp
