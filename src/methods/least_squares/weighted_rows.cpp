@@ -38,7 +38,7 @@ class Product {
   };
 
   /// A row's start, its entries and their slots each wait on the one before, so each is fetched in turn.
-  void prefetch_after(Index p) const {
+  [[gnu::always_inline]] void prefetch_after(Index p) const {
     if (by_column_->entries() - p <= 24) return;
     const Index* const row = &by_column_->column[p];
     __builtin_prefetch(&h_->start[row[24]]);
