@@ -11,6 +11,7 @@
 #include <functional>
 #include <vector>
 
+#include "gabp/marginals.hpp"
 #include "gabp/result.hpp"
 
 namespace nb = nanobind;
@@ -92,6 +93,11 @@ inline void set_stopping(Options& options, double tolerance, bool strict,
   options.time_limit = time_limit;
   options.callback = std::ref(observer);  // Every solve replaces it, and nothing else calls it.
 }
+
+nb::dict fields_of(Marginals found);
+/// `pairs` holds the two variables of each in turn. Borrows the observer, which decides on cancelling.
+MarginalOptions marginal_options(std::string_view method, double accuracy, std::span<const Index> pairs,
+                                 std::uint64_t seed, Observer& observer);
 
 void define_local(nb::module_& module);
 void define_marginals(nb::module_& module);

@@ -14,6 +14,24 @@ struct Elapsed final : Progress {
   [[nodiscard]] std::span<const double> x() const override { return {}; }
 };
 
+nb::dict find_marginals(const Matrix& a, const Array<const double>& b, std::string_view method,
+                        double accuracy, bool sum_to_zero, const Array<const Index>& pairs,
+                        std::optional<double> tolerance, std::uint64_t seed, int threads) {
+  Observer observer{nb::none()};
+  MarginalOptions options = marginal_options(method, accuracy, span_of(pairs), seed, observer);
+  options.sum_to_zero = sum_to_zero;
+  options.tolerance = tolerance;
+  options.threads = threads;
+  Marginals found = [&] {
+    const nb::gil_scoped_release released;
+    return marginals(a, span_of(b), options);
+  }();
+  observer.rethrow();
+  return fields_of(std::move(found));
+}
+
+}  // namespace
+
 nb::dict fields_of(Marginals found) {
   nb::dict fields;
   fields["success"] = found.success;
@@ -35,27 +53,17 @@ nb::dict fields_of(Marginals found) {
   return fields;
 }
 
-nb::dict find_marginals(const Matrix& a, const Array<const double>& b, std::string_view method,
-                        double accuracy, bool sum_to_zero, const Array<const Index>& pairs,
-                        std::optional<double> tolerance, std::uint64_t seed, int threads) {
-  Observer observer{nb::none()};
-  const auto cancelled = [&observer, start = std::chrono::steady_clock::now()] {
+MarginalOptions marginal_options(std::string_view method, double accuracy, std::span<const Index> pairs,
+                                 std::uint64_t seed, Observer& observer) {
+  MarginalOptions options{.method = marginal_method_named(method), .accuracy = accuracy, .seed = seed};
+  for (std::size_t k = 0; k + 1 < pairs.size(); k += 2) options.pairs.push_back({pairs[k], pairs[k + 1]});
+  options.cancelled = [&observer, start = std::chrono::steady_clock::now()] {
     Elapsed elapsed;
     elapsed.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return !observer(elapsed);
   };
-  MarginalOptions options{
-      marginal_method_named(method), accuracy, sum_to_zero, {}, tolerance, seed, threads, cancelled};
-  for (std::size_t k = 0; k + 1 < pairs.size(); k += 2) options.pairs.push_back({pairs(k), pairs(k + 1)});
-  Marginals found = [&] {
-    const nb::gil_scoped_release released;
-    return marginals(a, span_of(b), options);
-  }();
-  observer.rethrow();
-  return fields_of(std::move(found));
+  return options;
 }
-
-}  // namespace
 
 void define_marginals(nb::module_& module) {
   module.def("marginals", find_marginals, nb::arg("matrix"), nb::arg("b"), nb::arg("method"),

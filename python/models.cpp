@@ -18,7 +18,7 @@ std::vector<T> copy_of(const Array<const T>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
-/// Runs work() without the GIL, and with Ctrl-C heeded.
+/// Runs work(observer) without the GIL, and with Ctrl-C heeded.
 template <class Work>
 auto with_stopping(Options& options, double tolerance, bool strict,
                    std::optional<std::int64_t> max_iterations, std::optional<double> time_limit,
@@ -27,7 +27,7 @@ auto with_stopping(Options& options, double tolerance, bool strict,
   set_stopping(options, tolerance, strict, max_iterations, time_limit, observer);
   auto found = [&] {
     const nb::gil_scoped_release released;
-    return work();
+    return work(observer);
   }();
   observer.rethrow();
   return found;
@@ -46,90 +46,63 @@ RectangularMatrix rectangular(const Array<const I>& start, const Array<const I>&
 nb::dict fit(LeastSquares& problem, const Numbers& z, const Array<double>& x, bool from_guess,
              double tolerance, bool strict, std::optional<std::int64_t> max_iterations,
              std::optional<double> time_limit) {
-  const LeastSquaresResult result =
-      with_stopping(problem.options(), tolerance, strict, max_iterations, time_limit, [&] {
+  const LeastSquaresResult result = with_stopping(
+      problem.options(), tolerance, strict, max_iterations, time_limit, [&](Observer& /*observer*/) {
         return from_guess ? problem.solve_from(span_of(z), span_of(x))
                           : problem.solve(span_of(z), span_of(x));
       });
-  nb::dict fields = fields_of(result);
+  nb::dict fields = gabp::fields_of(result);
   fields["error"] = result.error;
   fields["misfit"] = result.misfit;
   fields["undetermined"] = result.undetermined;
   return fields;
 }
 
-template <class Found>
-nb::dict failure_of(const Found& found) {
-  nb::dict fields;
-  fields["cause"] = found.cause;
-  fields["status"] = name(found.status);
-  fields["undetermined"] = found.undetermined;
-  return fields;
-}
-
-template <class Found>
-nb::dict uncertainty_of(const Found& found) {
-  nb::dict fields;
-  fields["log_determinant"] = found.log_determinant;
-  fields["log_determinant_error"] = found.log_determinant_error;
-  fields["exact"] = found.exact;
-  fields["variance_error"] = found.variance_error;
-  return fields;
-}
-
 nb::dict fields_of(Beliefs beliefs) {
-  if (!beliefs.success) return failure_of(beliefs);
   nb::dict fields;
-  if (!beliefs.covariance_start.empty()) {
-    fields = uncertainty_of(beliefs);
-    fields["_covariances"] = array_of(std::move(beliefs.covariances));
-    fields["_covariance_start"] = array_of(std::move(beliefs.covariance_start));
+  if (!beliefs.success) {
+    fields["cause"] = beliefs.cause;
+    fields["status"] = name(beliefs.status);
+    fields["undetermined"] = beliefs.undetermined;
+    return fields;
   }
   fields["means"] = array_of(std::move(beliefs.means));
   fields["_mean_start"] = array_of(std::move(beliefs.mean_start));
   fields["residual"] = beliefs.residual;
+  if (beliefs.covariance_start.empty()) return fields;
+  fields["_covariances"] = array_of(std::move(beliefs.covariances));
+  fields["_covariance_start"] = array_of(std::move(beliefs.covariance_start));
+  fields["log_determinant"] = beliefs.log_determinant;
+  fields["log_determinant_error"] = beliefs.log_determinant_error;
+  fields["exact"] = beliefs.exact;
+  fields["variance_error"] = beliefs.variance_error;
   return fields;
 }
 
 nb::dict means(Model& model, double tolerance, bool strict, std::optional<std::int64_t> max_iterations,
                std::optional<double> time_limit) {
   return fields_of(with_stopping(model.options(), tolerance, strict, max_iterations, time_limit,
-                                 [&] { return model.solve(); }));
+                                 [&](Observer& /*observer*/) { return model.solve(); }));
 }
 
-/// Exact unless an accuracy is given.
-template <class Find>
-auto marginals_by(Options& options, std::optional<double> accuracy, std::uint64_t seed, const Find& find) {
-  MarginalOptions wanted{.method = accuracy ? MarginalMethod::automatic : MarginalMethod::exact,
-                         .seed = seed,
-                         .threads = options.threads};
-  wanted.accuracy = accuracy.value_or(wanted.accuracy);
-  wanted.cancelled = [] {
-    const nb::gil_scoped_acquire gil;
-    return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
-  };
-  auto found =
-      with_stopping(options, Options().default_tolerance, false, {}, {}, [&] { return find(wanted); });
-  if (PyErr_Occurred() != nullptr) throw nb::python_error();
-  return found;
-}
-
-nb::dict fit_marginals(LeastSquares& problem, const Numbers& z, std::optional<double> accuracy,
-                       std::uint64_t seed) {
+nb::dict fit_marginals(LeastSquares& problem, const Numbers& z, std::string_view method, double accuracy,
+                       const Array<const Index>& pairs, std::uint64_t seed, double tolerance, bool strict) {
   LeastSquaresMarginals found =
-      marginals_by(problem.options(), accuracy, seed,
-                   [&](const MarginalOptions& wanted) { return problem.marginals(span_of(z), wanted); });
-  if (!found.success) return failure_of(found);
-  nb::dict fields = uncertainty_of(found);
-  fields["means"] = array_of(std::move(found.means));
-  fields["variances"] = array_of(std::move(found.variances));
-  fields["residual"] = found.residual;
+      with_stopping(problem.options(), tolerance, strict, {}, {}, [&](Observer& observer) {
+        return problem.marginals(span_of(z),
+                                 marginal_options(method, accuracy, span_of(pairs), seed, observer));
+      });
+  const std::optional<Index> undetermined = found.undetermined;
+  nb::dict fields = gabp::fields_of(Marginals(std::move(found)));
+  fields["undetermined"] = undetermined;
   return fields;
 }
 
-nb::dict model_marginals(Model& model, std::optional<double> accuracy, std::uint64_t seed) {
-  return fields_of(marginals_by(model.options(), accuracy, seed,
-                                [&](const MarginalOptions& wanted) { return model.marginals(wanted); }));
+nb::dict model_marginals(Model& model, std::string_view method, double accuracy, std::uint64_t seed,
+                         double tolerance, bool strict) {
+  return fields_of(with_stopping(model.options(), tolerance, strict, {}, {}, [&](Observer& observer) {
+    return model.marginals(marginal_options(method, accuracy, {}, seed, observer));
+  }));
 }
 
 Index add(Model& model, Index count, const Array<const Index>& variables, const Numbers& jacobian,
@@ -164,7 +137,7 @@ void define_models(nb::module_& module) {
           WithoutGil())
       .def("solve", fit, nb::arg(), nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
            nb::arg().none())
-      .def("marginals", fit_marginals, nb::arg(), nb::arg().none(), nb::arg())
+      .def("marginals", fit_marginals)
       .def("summary", &LeastSquares::summary);
   nb::class_<Model>(module, "Model")
       .def(nb::init<Options>())
@@ -174,7 +147,7 @@ void define_models(nb::module_& module) {
       .def("set_values",
            [](Model& model, Index first, const Numbers& values) { model.set_values(first, span_of(values)); })
       .def("solve", means, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none())
-      .def("marginals", model_marginals, nb::arg().none(), nb::arg())
+      .def("marginals", model_marginals)
       .def("sizes", [](const Model& model) { return std::pair(model.variables(), model.measurements()); });
 }
 

@@ -11,18 +11,17 @@ from importlib import metadata
 
 from . import _core
 from ._check import Check, Forecast, check
-from ._least_squares import Fit, FitMarginals, LeastSquares, NotSolvedError, least_squares
+from ._least_squares import Fit, LeastSquares, least_squares
 from ._local import LocalSolver, Update
 from ._marginals import Marginals, marginals
 from ._model import Beliefs, Model
-from ._result import Result
+from ._result import NotSolvedError, Result
 from ._solver import Solver, solve
 
 __all__ = [
     "Beliefs",
     "Check",
     "Fit",
-    "FitMarginals",
     "Forecast",
     "LeastSquares",
     "LocalSolver",

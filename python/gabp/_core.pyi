@@ -92,7 +92,17 @@ class LeastSquares:
         time_limit: float | None,
         /,
     ) -> dict[str, Any]: ...
-    def marginals(self, z: NDArray[Any], accuracy: float | None, seed: int, /) -> dict[str, Any]: ...
+    def marginals(
+        self,
+        z: NDArray[Any],
+        method: str,
+        accuracy: float,
+        pairs: NDArray[Any],
+        seed: int,
+        tolerance: float,
+        strict: bool,
+        /,
+    ) -> dict[str, Any]: ...
     def summary(self) -> str: ...
 
 class Model:
@@ -113,5 +123,7 @@ class Model:
     def solve(
         self, tolerance: float, strict: bool, max_iterations: int | None, time_limit: float | None, /
     ) -> dict[str, Any]: ...
-    def marginals(self, accuracy: float | None, seed: int, /) -> dict[str, Any]: ...
+    def marginals(
+        self, method: str, accuracy: float, seed: int, tolerance: float, strict: bool, /
+    ) -> dict[str, Any]: ...
     def sizes(self) -> tuple[int, int]: ...

@@ -9,35 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import MatrixLike, as_real, import_rectangular
-from ._result import Result
+from ._marginals import MarginalMethod, Marginals, as_pairs, as_seed
+from ._result import NotSolvedError, Result
 from ._solver import _Turns
 
 _DEFAULT_RTOL = 1e-8
 
 
-class NotSolvedError(np.linalg.LinAlgError):
-    """There is no answer that can be trusted.
-
-    Attributes
-    ----------
-    status
-        What ended the solve, such as "unobservable" or "ill_conditioned".
-    undetermined
-        With those two, a column of H or a variable of the model that is at fault; otherwise None.
-    fit
-        From ``LeastSquares.solve``, the best iterate and its residuals; otherwise None.
-    """
-
-    def __init__(
-        self, message: str, status: str = "", undetermined: int | None = None, fit: "Fit | None" = None
-    ) -> None:
-        super().__init__(message)
-        self.status = status
-        self.undetermined = undetermined
-        self.fit = fit
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit(Result):
     """A least-squares solution, with the fields of ``Result``.
 
@@ -58,35 +37,15 @@ class Fit(Result):
     misfit: float
 
 
-@dataclass(frozen=True)
-class FitMarginals:
-    """The uncertainty of a fit, whose precision matrix is ``H.T @ W @ H + ridge * I``.
-
-    Attributes
-    ----------
-    means, residual
-        As ``Fit.x`` and ``Fit.residual``. There are no means if no z was given.
-    variances, log_determinant
-        The diagonal of that matrix's inverse, and the logarithm of its determinant.
-    exact
-        Whether only rounding separates these from the truth.
-    variance_error, log_determinant_error
-        The estimated mean relative error of the one, and the absolute error of the other.
-    """
-
-    means: NDArray[np.float64]
-    residual: float
-    variances: NDArray[np.float64]
-    log_determinant: float
-    exact: bool
-    variance_error: float
-    log_determinant_error: float
+def tolerance(rtol: float | None) -> tuple[float, bool]:
+    """The aim, and whether it is strict."""
+    return _DEFAULT_RTOL if rtol is None else rtol, rtol is not None
 
 
 def stopping(rtol: float | None, maxiter: int | None, time_limit: float | None) -> tuple[Any, ...]:
     """The core's arguments for when to stop."""
     limit = None if maxiter is None else operator.index(maxiter)
-    return _DEFAULT_RTOL if rtol is None else rtol, rtol is not None, limit, time_limit
+    return *tolerance(rtol), limit, time_limit
 
 
 def _as_column(values: ArrayLike, size: int, name: str, extent: str) -> NDArray[np.float64]:
@@ -161,18 +120,23 @@ class LeastSquares:
         return fit
 
     def marginals(
-        self, z: ArrayLike | None = None, *, accuracy: float | None = None, seed: int = 1
-    ) -> FitMarginals:
-        """The variances and the log-determinant, with the means for z. Raises as ``solve`` does.
-
-        They are exact unless ``accuracy`` is given. It allows that mean relative error in the variances, which
-        are then sampled if that is cheaper.
-        """
+        self,
+        z: ArrayLike | None = None,
+        *,
+        method: MarginalMethod = "auto",
+        accuracy: float = 0.01,
+        pairs: ArrayLike | None = None,
+        rtol: float | None = None,
+        seed: int = 1,
+    ) -> Marginals:
+        """As ``gabp.marginals`` for the precision matrix ``H.T @ W @ H + ridge * I``, with the fit to z."""
         values = np.empty(0) if z is None else _as_column(z, self._shape[0], "z", "rows")
-        fields = self._turns.run(self._native.marginals, values, accuracy, seed)
-        if "cause" in fields:
-            raise _failure(fields["cause"], fields["status"], fields["undetermined"])
-        return FitMarginals(**fields)
+        wanted = method, accuracy, as_pairs(pairs, self._shape[1]), as_seed(seed)
+        fields = self._turns.run(self._native.marginals, values, *wanted, *tolerance(rtol))
+        cause, undetermined = fields.pop("cause"), fields.pop("undetermined")
+        if not fields.pop("success"):
+            raise _failure(cause, fields["status"], undetermined)
+        return Marginals(**fields | {"means": None if z is None else fields["means"]})
 
     def __repr__(self) -> str:
         heading = f"gabp.LeastSquares: {self._shape[0]} measurements of {self._shape[1]} unknowns"

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import MatrixLike, Vector, contiguous, import_matrix, working_type
-from ._least_squares import NotSolvedError
+from ._result import NotSolvedError
 
 MarginalMethod: TypeAlias = Literal["auto", "exact", "two-pass", "junction-tree", "sampling", "gabp"]
 
@@ -53,7 +53,13 @@ class Marginals:
     solve_seconds: float
 
 
-def _as_pairs(pairs: ArrayLike | None, size: int) -> Vector:
+def as_seed(seed: int) -> int:
+    if not 0 <= operator.index(seed) < 2**64:
+        raise ValueError(f"the seed is {seed}; give a whole number from 0 to 2**64 - 1")
+    return seed
+
+
+def as_pairs(pairs: ArrayLike | None, size: int) -> Vector:
     array = np.asarray([] if pairs is None else pairs)
     if array.size > 0:
         if array.ndim != 2 or array.shape[1] != 2 or array.dtype.kind not in "iu":
@@ -117,12 +123,18 @@ def marginals(
     """
     a = import_matrix(A)
     is_complex = a.dtype.kind == "c"
-    if not 0 <= operator.index(seed) < 2**64:
-        raise ValueError(f"the seed is {seed}; give a whole number from 0 to 2**64 - 1")
     rhs = None if b is None else np.asarray(b)
     columns = np.empty(0) if rhs is None else _as_columns(rhs, a.size, is_complex)
     fields: dict[str, Any] = _core.marginals(
-        a.matrix, columns, method, accuracy, bool(sum_to_zero), _as_pairs(pairs, a.size), rtol, seed, threads
+        a.matrix,
+        columns,
+        method,
+        accuracy,
+        bool(sum_to_zero),
+        as_pairs(pairs, a.size),
+        rtol,
+        as_seed(seed),
+        threads,
     )
     cause = fields.pop("cause")
     if not fields.pop("success"):

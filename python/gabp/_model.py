@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import as_real
-from ._least_squares import NotSolvedError, stopping
+from ._least_squares import stopping, tolerance
+from ._marginals import MarginalMethod, as_seed
+from ._result import NotSolvedError
 from ._solver import _Turns
 
 _NONE = np.empty(0)
@@ -49,7 +51,7 @@ def _gather(
     return flat[np.add.outer(first, np.arange(size))].reshape(numbers.shape + block)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Beliefs:
     """What a model knows about its variables.
 
@@ -209,13 +211,21 @@ class Model:
         """The means alone. The arguments and ``NotSolvedError`` are as for ``LeastSquares.solve``."""
         return _beliefs(self._turns.run(self._native.solve, *stopping(rtol, maxiter, time_limit)))
 
-    def marginals(self, *, accuracy: float | None = None, seed: int = 1) -> Beliefs:
+    def marginals(
+        self,
+        *,
+        method: MarginalMethod = "exact",
+        accuracy: float = 0.01,
+        rtol: float | None = None,
+        seed: int = 1,
+    ) -> Beliefs:
         """The means, each variable's covariance, and the log-determinant.
 
-        They are exact unless ``accuracy`` is given. It allows that mean relative error in the variances of a
-        model whose variables are all scalar, which is then sampled if that is cheaper.
+        The arguments are those of ``gabp.marginals``. With vector variables only exact routes serve.
         """
-        return _beliefs(self._turns.run(self._native.marginals, accuracy, seed))
+        return _beliefs(
+            self._turns.run(self._native.marginals, method, accuracy, as_seed(seed), *tolerance(rtol))
+        )
 
     def __repr__(self) -> str:
         variables, measurements = self._turns.run(self._native.sizes)

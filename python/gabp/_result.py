@@ -1,6 +1,12 @@
 """The outcome of a solve."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from ._least_squares import Fit
 
 _BREAKDOWNS = frozenset(
     {"diverged", "zero_pivot", "not_definite", "not_a_forest", "inconsistent", "too_large"}
@@ -41,3 +47,25 @@ class Result:
         if self.success:
             return 0
         return -1 if self.status in _BREAKDOWNS else max(self.iterations, 1)
+
+
+class NotSolvedError(np.linalg.LinAlgError):
+    """There is no answer that can be trusted.
+
+    Attributes
+    ----------
+    status
+        What ended the solve, such as "unobservable" or "ill_conditioned".
+    undetermined
+        With those two, a column of H or a variable of the model that is at fault; otherwise None.
+    fit
+        From ``LeastSquares.solve``, the best iterate and its residuals; otherwise None.
+    """
+
+    def __init__(
+        self, message: str, status: str = "", undetermined: int | None = None, fit: "Fit | None" = None
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        self.undetermined = undetermined
+        self.fit = fit

@@ -60,9 +60,10 @@ class LeastSquares::State {
     return result;
   }
 
-  LeastSquaresMarginals marginals(std::span<const double> z, const MarginalOptions& wanted) {
+  LeastSquaresMarginals marginals(std::span<const double> z, MarginalOptions wanted) {
     const Stopwatch clock;
     check(z, wanted);
+    if (wanted.threads == 0) wanted.threads = setup_options_.threads;
     const double earlier_setup = setup_seconds_;
     const Options options = options_for_means(options_, wanted);
     const std::size_t m = objective_.measurements();
