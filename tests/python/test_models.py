@@ -24,6 +24,7 @@ def test_a_fit_agrees_with_numpy(form):
     assert problem.solve(z, fit.x).iterations == 0
     found = problem.marginals(2 * z, method="exact", pairs=[(3, 7)])
     assert_allclose(found.covariances, [np.linalg.inv(precision)[3, 7]], atol=1e-10)
+    assert found.means is not None
     assert_allclose(found.means, 2 * expected, atol=1e-10)
     assert_allclose(found.variances, np.diag(np.linalg.inv(precision)), rtol=1e-10)
     assert found.log_determinant == pytest.approx(np.linalg.slogdet(precision)[1], abs=1e-10)
