@@ -19,8 +19,8 @@ namespace {
 constexpr double full_share = 0.5;
 constexpr double local_share = 1.3;
 
-/// The planner's units of work for an entry that a region visits: 5 beside one thread, and 10 beside two.
-constexpr double region_entry_work = 7;
+/// The planner's units of work for an entry that a region visits, beside a full solve on one thread.
+constexpr double region_entry_work = 5;
 /// The most that a local attempt may cost beside a full solve. One that spreads stops far sooner.
 constexpr double budget_share = 0.6;
 /// A few microseconds, in entries visited.
