@@ -49,6 +49,18 @@ target_compile_definitions(bench_side_by_side PRIVATE GABP_CONTESTANTS="${CMAKE_
                                                       GABP_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 add_dependencies(bench_side_by_side contestant_gabp contestant_eigen contestant_cholmod contestant_hypre)
 
+# Optional. Later releases of AMGCL have another interface, so only the place that scripts/bench fills is searched.
+find_path(AMGCL_INCLUDE_DIR amgcl/make_solver.hpp PATHS ${PROJECT_BINARY_DIR}/amgcl NO_DEFAULT_PATH)
+if(AMGCL_INCLUDE_DIR)
+  find_package(Boost REQUIRED CONFIG)
+  gabp_bench_target(executable contestant_amgcl SOURCES contestants/amgcl.cpp
+                    LIBRARIES gabp_worker Boost::headers OpenMP::OpenMP_CXX OPTIONS ${native})
+  target_include_directories(contestant_amgcl SYSTEM PRIVATE ${AMGCL_INCLUDE_DIR})
+  target_compile_definitions(contestant_amgcl PRIVATE BOOST_BIND_GLOBAL_PLACEHOLDERS)
+  add_dependencies(bench_side_by_side contestant_amgcl)
+endif()
+target_compile_definitions(bench_side_by_side PRIVATE GABP_HAS_AMGCL=$<BOOL:${AMGCL_INCLUDE_DIR}>)
+
 gabp_bench_target(executable gabp-bench SOURCES side_by_side/main.cpp
                   LIBRARIES bench_side_by_side gabp::io CLI11::CLI11 OPTIONS ${untimed})
 gabp_bench_target(executable gabp-bench-repeated SOURCES repeated_solves.cpp

@@ -7,7 +7,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROC
 
 build_packages=(g++ cmake ninja-build catch2 libarchive-dev libcli11-dev libeigen3-dev libfmt-dev libhwy-dev
   libopenblas-dev libspectra-dev libsuitesparse-dev nlohmann-json3-dev zlib1g-dev)
-bench_packages=(libbenchmark-dev libhypre-dev mpi-default-bin mpi-default-dev)
+bench_packages=(libbenchmark-dev libboost-dev libhypre-dev mpi-default-bin mpi-default-dev)
 
 # Installs those of the named packages that are missing.
 install_missing() {
@@ -37,6 +37,17 @@ install_missing() {
 build() {
   (cd "$root" && cmake --preset "$1" --log-level=WARNING "${@:3}" >/dev/null &&
     cmake --build --preset "$1" --target "$2" >&2)
+}
+
+# Puts AMGCL's headers in build/amgcl. They come from its author's source distribution of pyamgcl.
+fetch_amgcl() {
+  local version=1.0.0.post4 folder=$root/build/amgcl
+  [[ -f $folder/amgcl/make_solver.hpp ]] && return
+  install_missing python3-venv &&
+    python3 -m venv "$folder/venv" &&
+    "$folder/venv/bin/pip" download --quiet --disable-pip-version-check --no-deps --use-pep517 --dest "$folder" \
+      --requirement <(echo "pyamgcl==$version --hash=sha256:8e2a1ba8e922ec9a6030fd953e50511adc89a54f6fe1164b6371f105e649e21d") >&2 &&
+    tar -xzf "$folder/pyamgcl-$version.tar.gz" -C "$folder" --strip-components=1 "pyamgcl-$version/amgcl"
 }
 
 # Makes the virtual environment build-python, with all that builds, checks and tests the Python code.

@@ -12,9 +12,15 @@ namespace {
 
 using study::threaded;
 
+constexpr bool has_amgcl = GABP_HAS_AMGCL != 0;
+
 const std::vector<Entrant> peers{
     {"hypre-aggressive", Program::hypre, "aggressive"},
     {"hypre", Program::hypre, "default"},
+    {"amgcl-sa", Program::amgcl, "gauss-seidel"},
+    {"amgcl-sa", Program::amgcl, "ilu0"},
+    {"amgcl-rs", Program::amgcl, "ruge-stuben"},
+    {"amgcl-plain", Program::amgcl, "plain"},
     {"eigen-cg", Program::eigen, "diagonal"},
     {"eigen-ic", Program::eigen, "natural"},
     {"eigen-ic", Program::eigen, "amd"},
@@ -38,7 +44,10 @@ Command with_ranks(const char* program, int ranks) {
 }  // namespace
 
 std::vector<std::string> default_solvers() {
-  return {"eigen-cg", "eigen-ic", "hypre", "hypre-aggressive", "cholmod", "gabp"};
+  std::vector<std::string> names{"eigen-cg", "eigen-ic", "hypre", "hypre-aggressive"};
+  if (has_amgcl) names.insert(names.end(), {"amgcl-sa", "amgcl-rs", "amgcl-plain"});
+  names.insert(names.end(), {"cholmod", "gabp"});
+  return names;
 }
 
 std::vector<Entrant> entrants_named(std::string_view name) {
@@ -51,6 +60,9 @@ std::vector<Entrant> entrants_named(std::string_view name) {
   for (const Entrant& peer : peers) {
     if (peer.name == name) found.push_back(peer);
   }
+  if (!has_amgcl && !found.empty() && found.front().program == Program::amgcl) {
+    throw InputError("this build has no AMGCL; scripts/bench fetches its headers");
+  }
   if (!found.empty()) return found;
   throw InputError(fmt::format("there is no solver '{}'; choose from {}, gabp:METHOD and cholmod-amd", name,
                                fmt::join(default_solvers(), ", ")));
@@ -62,6 +74,8 @@ Command command_for(const Entrant& entrant, int threads) {
       return threaded(GABP_CONTESTANTS "/contestant_eigen", threads, 1);
     case Program::hypre:
       return with_ranks(GABP_CONTESTANTS "/contestant_hypre", threads);
+    case Program::amgcl:
+      return threaded(GABP_CONTESTANTS "/contestant_amgcl", threads, 1);
     case Program::cholmod:  // Its work is in the BLAS, whose threads OpenMP's would fight.
       return threaded(GABP_CONTESTANTS "/contestant_cholmod", 1, threads);
     case Program::gabp:

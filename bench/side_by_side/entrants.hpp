@@ -12,7 +12,7 @@ namespace gabp::bench {
 
 using study::Command;
 
-enum class Program { gabp, eigen, hypre, cholmod };
+enum class Program { gabp, eigen, hypre, amgcl, cholmod };
 
 struct Entrant {
   std::string name;  ///< Entrants of one name share a column, which shows the best of them.

@@ -113,7 +113,7 @@ bool benchmark(const Settings& settings) {
 }  // namespace gabp::bench
 
 int main(int argc, char** argv) {
-  CLI::App app("Times gabp beside Eigen, hypre and CHOLMOD, and prints a Markdown table.");
+  CLI::App app("Times gabp beside Eigen, hypre, AMGCL and CHOLMOD, and prints a Markdown table.");
   gabp::bench::Settings settings;
   try {
     gabp::bench::declare_options(app, settings);
