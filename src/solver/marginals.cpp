@@ -101,7 +101,7 @@ class Inference {
   }
 
   Findings by_cheapest() {
-    if (exact_.beats(least_sampling_work(model_.given()))) return by_junction_tree();
+    if (exact_.beats(least_sampling_work(model_))) return by_junction_tree();
     try {
       return by_sampling();
     } catch (const Refusal& refusal) {

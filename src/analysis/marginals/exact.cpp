@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include <utility>
 
 #include "analysis/marginals/conditioning.hpp"
@@ -19,6 +20,25 @@ bool has_too_many_edges_for_a_forest(const Csr& a) {
   for (Index k = 0; k < a.entries() && ends < 2 * std::int64_t{a.size}; ++k) ends += a.value[k] != 0 ? 1 : 0;
   return a.size > 0 && ends >= 2 * std::int64_t{a.size};
 }
+
+/// Leaves come first, and each column is a supernode: a variable and its parent.
+struct ForestArrays {
+  explicit ForestArrays(const Traversal& forest)
+      : counting(forest.order.size() + 1),
+        order(forest.order.rbegin(), forest.order.rend()),
+        start(counting.size()),
+        row(order.size() + forest.edges),
+        value(row.size()) {
+    std::iota(counting.begin(), counting.end(), 0);
+    start[0] = 0;
+  }
+
+  Vector<std::int64_t> counting;
+  Vector<std::int64_t> order;
+  Vector<std::int64_t> start;
+  Vector<std::int64_t> row;
+  Vector<double> value;
+};
 
 /// (P G P)_ij = G_ij − c_i − c_j within a floating component, where c is G·1/m less half its own mean.
 std::vector<double> centring_terms(const GaussianModel& model, const CliqueFactor& factor) {
@@ -44,26 +64,29 @@ std::optional<CliqueFactor> forest_factor(const Csr& a, std::span<const Variable
   };
   if (!forest.is_forest() || !std::ranges::all_of(pairs, is_clique)) return std::nullopt;
 
-  const Vector<std::int64_t> order(forest.order.rbegin(), forest.order.rend());
+  const auto own = std::make_shared<ForestArrays>(forest);
+  auto& [counting, order, start, row, value] = *own;
   Vector<Index> column(a.size);
-  for (Index j = 0; j < a.size; ++j) column[order[j]] = j;
-  Vector<double> received(a.size, 0.0);
-  Vector<std::int64_t> start(a.size + 1);
-  Vector<std::int64_t> row(std::int64_t{a.size} + forest.edges);
-  Vector<double> value(row.size());
-  std::int64_t end = start[0] = 0;
-  for (Index j = 0; j < a.size; start[++j] = end) {
-    const std::int64_t i = order[j];
-    const double precision = a.diagonal[i] + received[j];
-    if (!(precision > 0)) return CliqueFactor();
-    row[end] = j;
-    const double root = value[end++] = std::sqrt(precision);
-    if (forest.parent[i] == Traversal::root) continue;
-    row[end] = column[forest.parent[i]];
-    received[row[end]] -= forest.coupling[i] / precision * forest.coupling[i];
-    value[end++] = forest.coupling[i] / root;
+  for (Index j = 0; j < a.size; ++j) {
+    column[order[j]] = j;
+    start[j + 1] = start[j] + (forest.parent[order[j]] == Traversal::root ? 1 : 2);
+    row[start[j]] = j;
+    value[start[j]] = a.diagonal[order[j]];
   }
-  return gather_cliques({a.size, start.data(), nullptr, row.data(), value.data(), order.data()});
+  for (Index j = 0; j < a.size; ++j) {
+    const std::int64_t i = order[j];
+    const double precision = value[start[j]];
+    if (!(precision > 0)) return CliqueFactor();
+    const double root = value[start[j]] = std::sqrt(precision);
+    if (forest.parent[i] == Traversal::root) continue;
+    const std::int64_t parent = row[start[j] + 1] = column[forest.parent[i]];
+    value[start[parent]] -= forest.coupling[i] / precision * forest.coupling[i];
+    value[start[j] + 1] = forest.coupling[i] / root;
+  }
+  return CliqueFactor{{a.size, counting.data(), start.data(), start.data(), row.data(), value.data()},
+                      value.data(),
+                      order.data(),
+                      own};
 }
 
 std::optional<OwnedCsr> with_pairs(const Csr& a, std::span<const VariablePair> pairs) {

@@ -44,7 +44,10 @@ void require_positive_diagonal(const Csr& a, const Facts& facts, Index stride) {
 }  // namespace
 
 GaussianModel::GaussianModel(const Matrix& a, const Facts& facts, bool sum_to_zero)
-    : matrix_(a), given_(csr_of(a)), stride_(a.is_complex() ? 2 : 1) {
+    : matrix_(a),
+      given_(csr_of(a)),
+      stride_(a.is_complex() ? 2 : 1),
+      is_strongly_held_(facts.weakly_held_rows <= facts.size / 10) {
   require_positive_diagonal(given_, facts, stride_);
   floating_ = sum_to_zero ? FloatingComponents(given_, with_nearly_balanced_rows(given_, facts))
                           : FloatingComponents(given_, facts);

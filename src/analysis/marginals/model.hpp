@@ -24,6 +24,9 @@ class GaussianModel {
   /// The variables that are reported are the multiples of this: the real parts, if the matrix is complex.
   [[nodiscard]] Index stride() const { return stride_; }
 
+  /// Whether the diagonal alone holds nearly every variable, so that solves are short.
+  [[nodiscard]] bool is_strongly_held() const { return is_strongly_held_; }
+
   [[nodiscard]] const FloatingComponents& floating() const { return floating_; }
   /// 1 / m if both variables lie in one floating component of m variables, and otherwise 0: I − P.
   [[nodiscard]] double shared_weight(Index i, Index j) const {
@@ -41,6 +44,7 @@ class GaussianModel {
   Matrix matrix_;
   Csr given_;
   Index stride_;
+  bool is_strongly_held_;
   FloatingComponents floating_;
   Vector<double> diagonal_;  ///< These two are empty if nothing floats.
   Vector<Index> component_;

@@ -21,8 +21,11 @@ constexpr double float_error = 2e-7;
 
 /// Forming the noise and storing the sample.
 double handling_work(const Csr& a) { return a.entries() + 12.0 * a.size; }
-/// A solve of a few iterations.
-double least_solve_work(const Csr& a) { return 10.0 * static_cast<double>(a.nonzeros()); }
+/// With the shortest solve that such a matrix is likely to take.
+double least_sample_work(const GaussianModel& model) {
+  const Csr a = model.given();
+  return (model.is_strongly_held() ? 10.0 : 30.0) * static_cast<double>(a.nonzeros()) + handling_work(a);
+}
 
 class Sampling {
  public:
@@ -33,7 +36,7 @@ class Sampling {
         graph_(model),
         pilot_(model, graph_, settings.accuracy, settings.seed),
         reported_(a_.size / model.stride()),
-        work_per_sample_(least_solve_work(a_) + handling_work(a_)) {}
+        work_per_sample_(least_sample_work(model)) {}
 
   Findings run() {
     make_plan();
@@ -179,8 +182,8 @@ class Sampling {
 
 }  // namespace
 
-double least_sampling_work(const Csr& a) {
-  return 2 * SampleBatch::count * (least_solve_work(a) + handling_work(a));
+double least_sampling_work(const GaussianModel& model) {
+  return 2 * SampleBatch::count * least_sample_work(model);
 }
 
 Findings sampled_findings(const GaussianModel& model, const SamplingSettings& settings) {

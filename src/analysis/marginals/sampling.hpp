@@ -7,8 +7,8 @@
 
 namespace gabp {
 
-/// No run takes less, in matrix entries swept.
-double least_sampling_work(const Csr& a);
+/// Hardly any run takes less, in matrix entries swept.
+double least_sampling_work(const GaussianModel& model);
 
 /// Only the variances that the model reports are found. The model has a variable.
 Findings sampled_findings(const GaussianModel& model, const SamplingSettings& settings);
