@@ -13,7 +13,8 @@ add_dependencies(petsc test_petsc)
 # Open MPI reads these: any user, more ranks than cores, and shared memory alone.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
                 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
-                OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+                OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+                OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
                 "PETSC_OPTIONS=-dll_append $<TARGET_FILE:gabp_petsc>")
 foreach(ranks 1 2 4)
   set(mpirun ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})

@@ -78,8 +78,8 @@ TEST_CASE("a singular system gets the solution outside its null space") {
 }
 
 TEST_CASE("known values, rounding and one-sided zeros do not count as asymmetry") {
-  const std::string options =
-      GENERATE(std::string(messages), cg + "-ksp_type gmres -ksp_pc_side right -ksp_max_it 25");
+  const std::string options = GENERATE(std::string(messages), cg + "-ksp_max_it 25",
+                                       cg + "-ksp_type gmres -ksp_pc_side right -ksp_max_it 25");
   const Matrix a = generate("poisson3d", 512);
   auto entries = edited_entries(a, [](Entry& e) {
     if (e.row % 7 == 0) e.value = e.row == e.column ? 1 : 0;
@@ -88,7 +88,11 @@ TEST_CASE("known values, rounding and one-sided zeros do not count as asymmetry"
   entries.push_back({1, 100, 0});
   entries.push_back({500, 2, 0});
   const Numbers b = normal_vector(a.size());
-  const Outcome outcome = Ksp(a.size(), entries, options).solve(b);
+  const Ksp ksp(a.size(), entries, options);
+  const Outcome outcome = ksp.solve(b);
+  PetscBool keeps_guess = PETSC_TRUE;
+  petsc::check(KSPGetInitialGuessNonzero(ksp.ksp, &keeps_guess));
+  CHECK(keeps_guess == PETSC_FALSE);
   CHECK(outcome.reason == KSP_CONVERGED_RTOL);
   CHECK(true_residual(Matrix::from_entries(a.size(), entries), b, outcome.x) < 1e-9);
 }

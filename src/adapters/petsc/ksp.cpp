@@ -92,7 +92,10 @@ class Solve {
       check(PetscInfo(ksp_, "No message can be sent: %s\n", part_.defect.c_str()));
       ksp_->reason = KSP_DIVERGED_BREAKDOWN;
     }
-    if (ksp_->reason == KSP_CONVERGED_ITERATING && !part_.is_callers) residual = set_known_values();
+    if (ksp_->reason == KSP_CONVERGED_ITERATING && part_.known) {
+      part_.known->impose(ksp_->vec_rhs, x_);
+      residual = true_residual();
+    }
     while (ksp_->reason == KSP_CONVERGED_ITERATING) {
       sweep_from(residual);
       residual = true_residual();
@@ -116,16 +119,6 @@ class Solve {
     check(KSP_MatMult(ksp_, operator_of(ksp_), x_, r_));
     check(VecAYPX(r_, -1, ksp_->vec_rhs));
     return norms_of(r_);
-  }
-
-  /// The sweeps do not see the columns of known values, so those values come first.
-  Norms set_known_values() {
-    {
-      const Entries<double> x(x_);
-      const Entries<const double> b(ksp_->vec_rhs);
-      for (const Index i : part_.known) x[i] = b[i] / part_.rows.own.diagonal[i];
-    }
-    return true_residual();
   }
 
   /// Until there is a reason to stop, or rounding calls for a fresh residual.

@@ -23,6 +23,8 @@ struct State {
   std::unique_ptr<Approximation> approximation;
   bool negated = false;
   std::string defect;
+  std::optional<KnownValues> known;
+  bool lent_guess = false;  ///< The KSP was told of a nonzero guess, for this solve only.
 };
 
 State& state_of(PC pc) { return *static_cast<State*>(pc->data); }
@@ -54,6 +56,7 @@ PetscErrorCode set_up(PC pc) {
     state.approximation.reset();
     SymmetricPart part(pc->pmat, state.symmetry_tolerance, "pc_gabp_");
     state.defect = part.defect;
+    state.known = std::move(part.known);
     if (state.defect.empty() && part.facts.diagonal_sign() == 0)
       state.defect = "the diagonal has both signs, so the matrix is not definite";
     check(PCSetFailedReason(pc, state.defect.empty() ? PC_NOERROR : PC_FACTOR_NUMERIC_ZEROPIVOT));
@@ -74,6 +77,27 @@ PetscErrorCode apply(PC pc, Vec r, Vec z) {
     state.approximation->add(Entries<const double>(r), inverse_power_of_two(norm), Entries<double>(z));
     if (state.negated) check(VecScale(z, -1));
   });
+}
+
+/// CG can take a matrix with known values only from a guess that has them.
+PetscErrorCode before_solve(PC pc, KSP ksp, Vec b, Vec x) {
+  return guarded([&] {
+    State& state = state_of(pc);
+    PetscBool needs_symmetry = PETSC_FALSE;
+    check(PetscObjectTypeCompareAny(object(ksp), &needs_symmetry, KSPCG, KSPFCG, KSPPIPECG, KSPMINRES, ""));
+    if (!state.known || !needs_symmetry) return;
+    PetscBool has_guess = PETSC_FALSE;
+    check(KSPGetInitialGuessNonzero(ksp, &has_guess));
+    state.lent_guess = !has_guess;
+    if (!has_guess) check(VecZeroEntries(x));
+    check(KSPSetInitialGuessNonzero(ksp, PETSC_TRUE));
+    state.known->impose(b, x);
+  });
+}
+
+PetscErrorCode after_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
+  if (!std::exchange(state_of(pc).lent_guess, false)) return {};
+  return KSPSetInitialGuessNonzero(ksp, PETSC_FALSE);
 }
 
 // The type of the second parameter changes in PETSc 3.23, and the macros need its name.
@@ -114,6 +138,7 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
 PetscErrorCode reset(PC pc) {
   state_of(pc).approximation.reset();
   state_of(pc).defect.clear();
+  state_of(pc).known.reset();
   return {};
 }
 
@@ -130,6 +155,8 @@ PetscErrorCode create_pc(PC pc) {
     pc->ops->setup = set_up;
     pc->ops->apply = apply;
     pc->ops->applytranspose = apply;
+    pc->ops->presolve = before_solve;
+    pc->ops->postsolve = after_solve;
     pc->ops->setfromoptions = set_from_options;
     pc->ops->view = view;
     pc->ops->reset = reset;

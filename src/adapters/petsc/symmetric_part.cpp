@@ -68,6 +68,12 @@ bool is_exactly_symmetric(const RankRows& rows) {
 
 }  // namespace
 
+void KnownValues::impose(Vec b, Vec x) const {
+  const Entries<const double> from(b);
+  const Entries<double> to(x);
+  for (const Entry& entry : diagonal) to[entry.row] = from[entry.row] / entry.value;
+}
+
 SymmetricPart::SymmetricPart(Mat a, double tolerance, const std::string& prefix)
     : matrix(require_aij(a)), rows(a), facts(rows.facts()), defect(find_defect(rows)) {
   if (!defect.empty() || is_exactly_symmetric(rows)) return;
@@ -89,13 +95,14 @@ void SymmetricPart::negate() {
 
 Owned<Mat> SymmetricPart::without_known_values() {
   OwnedCsr& a = rows.own;
+  known.emplace();
   Vector<double> unknown(rows.size(), 1.0);
   for (Index i = 0; i < rows.size(); ++i) {
     if (std::any_of(a.value.begin() + a.start[i], a.value.begin() + a.start[i + 1],
                     [](double value) { return value != 0; }))
       continue;
     unknown[i] = 0;
-    known.push_back(i);
+    known->diagonal.push_back({i, i, a.diagonal[i]});
   }
   unknown = rows.with_ghosts(unknown.data());
   for (Index k = 0; k < a.view().entries(); ++k) a.value[k] *= unknown[a.column[k]];
@@ -129,7 +136,6 @@ void SymmetricPart::require_near(Mat a, Mat transpose, double tolerance, const s
 
 void SymmetricPart::adopt(Owned<Mat> changed) {
   matrix = std::move(changed);
-  is_callers = false;
   rows = RankRows(matrix);
   facts = rows.facts();
 }

@@ -1,12 +1,22 @@
 // The one place that checks a caller's matrix and makes it exactly symmetric, which the layouts rely on.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "adapters/petsc/rank_rows.hpp"
 
 namespace gabp::petsc {
+
+/// Rows that hold only their diagonal, as MatZeroRows leaves them. Once x has their values, the asymmetry of
+/// their columns no longer shows in a correction.
+struct KnownValues {
+  std::vector<Entry> diagonal;  ///< Of this rank's.
+
+  /// Collective.
+  void impose(Vec b, Vec x) const;
+};
 
 class SymmetricPart {
  public:
@@ -17,11 +27,10 @@ class SymmetricPart {
   void negate();
 
   Owned<Mat> matrix;
-  bool is_callers = true;  ///< The matrix is `a` itself.
   RankRows rows;
   Facts facts;
-  /// If `a` was not symmetric, the rows that hold only their diagonal. Their columns are cleared here.
-  std::vector<Index> known;
+  /// On all ranks if `a` was not exactly symmetric. Their columns are cleared here.
+  std::optional<KnownValues> known;
   /// Why no message can be sent, or empty. The same on all ranks; if set, the above are not symmetric.
   std::string defect;
 
