@@ -89,8 +89,8 @@ void check_against_dense(const Survey& survey, double ridge, double within) {
   const auto [weighted, a] = survey.normal_equations(ridge);
   double log_determinant = 0;
   const Dense covariance = a.inverse(&log_determinant);
-  std::vector<double> variances;
-  for (int j = 0; j < a.rows; ++j) variances.push_back(static_cast<double>(covariance(j, j)));
+  std::vector<double> variances(a.rows);
+  for (int j = 0; j < a.rows; ++j) variances[j] = static_cast<double>(covariance(j, j));
   const LeastSquaresMarginals found =
       LeastSquares(survey.h(), {survey.weights, ridge})
           .marginals(survey.z, {.method = MarginalMethod::exact, .pairs = {{a.rows - 1, 0}}});

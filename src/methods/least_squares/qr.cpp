@@ -13,8 +13,10 @@ namespace {
 bool would_fit(const WeightedRows& rows, int threads) {
   const double n = rows.unknowns();
   if (fits_in_memory({.entries = n * n / 2}, Factorisation::lu)) return true;
-  return find_dense_rows(rows).empty() &&
-         fits_in_memory(find_junction_tree(normal_matrix(rows, threads).view())->size(), Factorisation::lu);
+  if (!find_dense_rows(rows).empty()) return false;
+  const OwnedCsr a = normal_matrix(rows, threads);
+  return fits_in_memory(guess_factor_size(a.view()), Factorisation::lu) ||
+         fits_in_memory(find_junction_tree(a.view())->size(), Factorisation::lu);
 }
 
 LongColumns whitened_columns(const WeightedRows& rows) {
