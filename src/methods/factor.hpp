@@ -36,6 +36,11 @@ class JunctionTree {
   [[nodiscard]] virtual CliqueFactor cliques(const Csr& a, int threads) const = 0;
 };
 
+/// Nested dissection saves most of the operations in three dimensions, but takes long to find.
+inline bool needs_dissection(const Csr& a, const FactorSize& size) {
+  return size.flops > 40'000 * static_cast<double>(a.nonzeros());
+}
+
 std::unique_ptr<JunctionTree> find_junction_tree(const Csr& a);
 /// With pivoting, for matrices that are not definite.
 std::unique_ptr<SparseFactor> lu_factor(const Csr& a, int threads);

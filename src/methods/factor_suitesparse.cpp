@@ -91,8 +91,7 @@ class CholmodTree final : public JunctionTree {
       return;
     }
     analyse(upper, CHOLMOD_AMD);
-    // Nested dissection saves most of the operations in three dimensions, but takes long to find.
-    if (size_.flops > 40'000 * static_cast<double>(a.nonzeros())) analyse(upper, CHOLMOD_METIS);
+    if (needs_dissection(a, size_)) analyse(upper, CHOLMOD_METIS);
   }
 
   [[nodiscard]] FactorSize size() const override { return size_; }

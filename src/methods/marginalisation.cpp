@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "sparse/prefetch.hpp"
+
 namespace gabp {
 namespace {
 
@@ -48,26 +50,26 @@ class ShrinkingGraph {
     for (Index i = 0; i < a_.size; ++i) {
       if (gone_[i] != 0) continue;
       variables.push_back(i);
-      core.start.push_back(core.start.back() + nodes_[i].edges);
+      core.start.push_back(core.start.back() + nodes_[i].edges + 1);  // copy_rows writes one beyond.
       core.diagonal.push_back(nodes_[i].precision);
     }
     nodes_ = Vector<Node>();  // This is the peak of the set-up's memory.
     Vector<Index> number(a_.size, none);
     for (Index row = 0; row < std::ssize(variables); ++row) number[variables[row]] = row;
-    core.column.resize(core.start.back() + 1);
-    core.value.resize(core.start.back() + 1);
-    Vector<Index> end(variables.size());
-    for (std::size_t row = 0; row < variables.size(); ++row)
-      end[row] = copy_row(variables[row], number, core, core.start[row]);
-    const Vector<Index> first_fill = end;
-    for (std::size_t f = 0; f < fills_.size(); ++f) {  // Fills come in pairs, each naming the other's row.
-      const Index row = number[fills_[f ^ 1U].neighbour];
-      const Index column = number[fills_[f].neighbour];
-      if (row == none || column == none) continue;
-      core.column[end[row]] = column;
-      core.value[end[row]++] = fills_[f].value;
+    core.column.resize(core.start.back());
+    core.value.resize(core.start.back());
+    // The fills go to the end of each row's room. They come in pairs, each naming the other's row.
+    Vector<Index> first_fill(core.start.begin() + 1, core.start.end());
+    for (std::size_t f = 0; f < fills_.size(); f += 2) {
+      const std::array<Index, 2> ends{number[fills_[f].neighbour], number[fills_[f + 1].neighbour]};
+      if ((ends[0] | ends[1]) == none) continue;
+      for (const int side : {0, 1}) {
+        const Index at = --first_fill[ends[side]];
+        core.column[at] = ends[1 - side];
+        core.value[at] = fills_[f].value;
+      }
     }
-    merge_repeats(core, first_fill);
+    copy_rows(variables, number, first_fill, core);
     return core;
   }
 
@@ -100,37 +102,38 @@ class ShrinkingGraph {
     for (int k = 0; k < limit; ++k) __builtin_prefetch(&nodes_[column[k]]);
   }
 
-  /// Writes the row's own edges that remain from `at`, and returns their end. One more place may be
-  /// overwritten.
-  Index copy_row(Index i, const Vector<Index>& number, OwnedCsr& core, Index at) const {
-    Index* column = core.column.data();
-    double* value = core.value.data();
-    for (Index k = a_.start[i], end = a_.start[i + 1]; k < end; ++k) {
-      const Index j = number[a_.column[k]];
-      column[at] = j;
-      value[at] = a_.value[k];
-      at += j != none ? 1 : 0;
-    }
-    return at;
-  }
-
-  /// Only a row's fills, which follow its own edges, can repeat an edge.
-  static void merge_repeats(OwnedCsr& core, const Vector<Index>& first_fill) {
-    Vector<Index> slot(first_fill.size(), -1);
+  /// Packs the rows: each has its own edges that remain, and then those fills that repeat no edge.
+  void copy_rows(const Vector<Index>& variables, const Vector<Index>& numbers,
+                 const Vector<Index>& first_fill, OwnedCsr& core) const {
+    const Csr a = a_;
+    const Index* number = numbers.data();
+    const Index last_entry = a.entries() - 1;
+    Vector<Index> slots(variables.size(), none);
+    Index* slot = slots.data();
     Index* column = core.column.data();
     double* value = core.value.data();
     Index end = 0;
-    for (Index row = 0, k = 0; row < std::ssize(first_fill); ++row) {
+    for (std::size_t row = 0; row < variables.size(); ++row) {
       const Index begin = end;
-      const bool has_fills = first_fill[row] < core.start[row + 1];
-      for (; k < core.start[row + 1]; ++k) {
-        if (k >= first_fill[row] && slot[column[k]] >= begin) {
-          value[slot[column[k]]] += value[k];
-          continue;
+      const Index i = variables[row];
+      prefetch_later_rows(a, i);
+      for (Index k = a.start[i], last = a.start[i + 1]; k < last; ++k) {
+        __builtin_prefetch(number + a.column[std::min(k, last_entry - 32) + 32]);
+        const Index j = number[a.column[k]];
+        column[end] = j;
+        value[end] = a.value[k];
+        end += j != none ? 1 : 0;
+      }
+      const Index last_fill = core.start[row + 1];
+      for (Index k = first_fill[row] < last_fill ? begin : end; k < end; ++k) slot[column[k]] = k;
+      for (Index k = first_fill[row]; k < last_fill; ++k) {
+        const Index j = column[k];
+        if (slot[j] >= begin) {
+          value[slot[j]] += value[k];
+        } else {
+          column[slot[j] = end++] = j;
+          value[slot[j]] = value[k];
         }
-        if (has_fills) slot[column[k]] = end;
-        column[end] = column[k];
-        value[end++] = value[k];
       }
       core.start[row + 1] = end;
     }

@@ -10,6 +10,8 @@
 namespace gabp {
 
 inline double ordering_work(const Csr& a) { return 1000.0 * a.size + 50.0 * a.entries(); }
+/// Nested dissection takes this many times as long.
+inline constexpr double dissection_orderings = 6;
 inline double factor_work(const FactorSize& size) {
   return 45 * size.entries + size.flops / factor_flops_per_entry();
 }

@@ -63,10 +63,12 @@ bool Planner::factorising_beats(double work, double spent) const {
            (factor_work(size) + solves_ahead() * exact_solve_work(a, size));
   };
   if (!problem.has_junction_tree()) {
-    const double ordering = ordering_work(a);
-    if (work < 1.5 * ordering) return false;
+    if (work < 1.5 * ordering_work(a)) return false;
+    const FactorSize guess = problem.factor_size();
+    const double ordering = ordering_work(a) * (needs_dissection(a, guess) ? dissection_orderings : 1);
     // The guess can be many times too large, so a run that has cost enough pays for the truth.
-    const bool doubtful = 2 * spent > ordering && cost() > 4 * work && cost() < 30 * work;
+    const bool doubtful = 2 * spent > ordering && cost() > 4 * work && cost() < 30 * work &&
+                          solves_ahead() * exact_solve_work(a, guess) < 2 * work;
     if (work < ordering + cost() && !doubtful && spent < 10 * ordering) return false;
     const Stopwatch clock;
     problem.junction_tree();
