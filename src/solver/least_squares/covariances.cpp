@@ -27,7 +27,7 @@ Marginals from_triangle(const WeightedRows& rows, const MarginalOptions& options
   return found;
 }
 
-Marginals in_own_units(const WeightedRows& rows, const Matrix* formed, bool needs_qr,
+Marginals in_own_units(const WeightedRows& rows, bool is_stretched, const Matrix* formed, bool needs_qr,
                        const MarginalOptions& options) {
   const bool may_use_qr = options.method == MarginalMethod::automatic ||
                           options.method == MarginalMethod::exact ||
@@ -35,7 +35,10 @@ Marginals in_own_units(const WeightedRows& rows, const Matrix* formed, bool need
   Marginals found = failure(Status::too_large);
   if (!needs_qr || !may_use_qr) {
     const Matrix a = formed != nullptr ? *formed : matrix_of(normal_matrix(rows, options.threads));
-    found = marginals(a, {}, options);
+    // A tree of partial sums is stiff, which suits a factorisation and not the solves that sampling needs.
+    MarginalOptions own = options;
+    if (is_stretched && own.method == MarginalMethod::automatic) own.method = MarginalMethod::exact;
+    found = marginals(a, {}, own);
     if (!found.success && (found.status != Status::not_definite || !may_use_qr)) return found;
     if (found.success) {
       const double row_error = epsilon * largest_inflation(a.diagonal(), found.variances);
@@ -58,11 +61,8 @@ Marginals in_own_units(const WeightedRows& rows, const Matrix* formed, bool need
 Marginals covariances_of(const Objective& objective, const Matrix* formed, bool needs_qr,
                          const MarginalOptions& options) {
   const Stretched model = stretch_dense_rows(objective.rows());
-  MarginalOptions own = options;
-  // The tree of partial sums is stiff, which suits a factorisation and not the solves that sampling needs.
-  if (model.rows.unknowns() > objective.unknowns() && own.method == MarginalMethod::automatic)
-    own.method = MarginalMethod::exact;
-  Marginals found = in_own_units(model.rows, formed, needs_qr, own);
+  const bool is_stretched = model.rows.unknowns() > objective.unknowns();
+  Marginals found = in_own_units(model.rows, is_stretched, formed, needs_qr, options);
   if (!found.success) return found;
   if (found.exact && !(found.variance_error <= options.accuracy)) return failure(Status::ill_conditioned);
 
