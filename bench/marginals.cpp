@@ -12,8 +12,8 @@
 #include "gabp/generate.hpp"
 #include "gabp/io.hpp"
 #include "gabp/solver.hpp"
-#include "methods/blas_threads.hpp"
-#include "methods/columns.hpp"
+#include "methods/exact/blas_threads.hpp"
+#include "methods/exact/columns.hpp"
 #include "methods/refinement.hpp"
 
 namespace gabp {

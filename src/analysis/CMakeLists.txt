@@ -1,23 +1,23 @@
 target_sources(gabp PRIVATE
-  baselines.cpp
-  check.cpp
-  forecast.cpp
+  convergence/baselines.cpp
+  convergence/check.cpp
+  convergence/forecast.cpp
+  convergence/message_operator.cpp
+  convergence/precisions.cpp
+  convergence/schedules.cpp
+  convergence/structure.cpp
+  convergence/trial.cpp
+  convergence/walk_radius.cpp
   marginals/bethe.cpp
   marginals/conditioning.cpp
   marginals/exact.cpp
   marginals/model.cpp
   marginals/neighbourhoods.cpp
   marginals/probes.cpp
+  marginals/qr_inverse.cpp
   marginals/quadrature.cpp
   marginals/samplers.cpp
   marginals/sampling.cpp
   marginals/sampling_plan.cpp
-  marginals/qr_inverse.cpp
   marginals/selected_inverse.cpp
-  marginals/triangular.cpp
-  message_operator.cpp
-  precisions.cpp
-  schedules.cpp
-  structure.cpp
-  trial.cpp
-  walk_radius.cpp)
+  marginals/triangular.cpp)

@@ -1,27 +1,27 @@
 target_sources(gabp PRIVATE
-  blocks.cpp
-  cg.cpp
-  clique_factor.cpp
-  dense_inverse.cpp
-  eigenvalues.cpp
-  elimination.cpp
-  hierarchy.cpp
-  junction_tree.cpp
-  krylov.cpp
-  lanczos.cpp
+  refinement.cpp
+  system.cpp
+  exact/clique_factor.cpp
+  exact/junction_tree.cpp
+  krylov/cg.cpp
+  krylov/krylov.cpp
+  krylov/minres.cpp
   local/changing_system.cpp
   local/region.cpp
   local/residual_ledger.cpp
-  marginalisation.cpp
-  matching.cpp
-  message_pass.cpp
-  minres.cpp
-  multilevel.cpp
-  pass_cg.cpp
-  reduced.cpp
-  refinement.cpp
-  regions.cpp
-  stationary.cpp
+  multilevel/dense_inverse.cpp
+  multilevel/hierarchy.cpp
+  multilevel/matching.cpp
+  multilevel/multilevel.cpp
+  multilevel/regions.cpp
+  pass/message_pass.cpp
+  pass/pass_cg.cpp
+  reduction/blocks.cpp
+  reduction/elimination.cpp
+  reduction/marginalisation.cpp
+  reduction/reduced.cpp
+  spectrum/eigenvalues.cpp
+  spectrum/lanczos.cpp
   stationary/asynchronous.cpp
   stationary/chaotic.cpp
   stationary/damping.cpp
@@ -32,10 +32,10 @@ target_sources(gabp PRIVATE
   stationary/residual_driven.cpp
   stationary/serial.cpp
   stationary/sor.cpp
+  stationary/stationary.cpp
   stationary/sweep_route.cpp
   stationary/sweeps.cpp
-  stationary/synchronous.cpp
-  system.cpp)
+  stationary/synchronous.cpp)
 
 find_package(spectra REQUIRED)
 find_package(Threads REQUIRED)
@@ -45,14 +45,14 @@ if(GABP_WITH_SUITESPARSE)
   find_package(SuiteSparse MODULE)
 endif()
 if(GABP_WITH_SUITESPARSE AND SuiteSparse_FOUND)
-  target_sources(gabp PRIVATE dense_products_blas.cpp factor_suitesparse.cpp)
+  target_sources(gabp PRIVATE exact/dense_products_blas.cpp exact/factor_suitesparse.cpp)
   target_link_libraries(gabp PRIVATE SuiteSparse::factorisations ${CMAKE_DL_LIBS})
 else()
-  target_sources(gabp PRIVATE dense_products_eigen.cpp factor_eigen.cpp)
+  target_sources(gabp PRIVATE exact/dense_products_eigen.cpp exact/factor_eigen.cpp)
 endif()
 
 # GCC 12 warns falsely inside Spectra.
-set_source_files_properties(eigenvalues.cpp TARGET_DIRECTORY gabp
+set_source_files_properties(spectrum/eigenvalues.cpp TARGET_DIRECTORY gabp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;$<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>")
 
 add_subdirectory(least_squares)

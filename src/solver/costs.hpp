@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "methods/factor.hpp"
+#include "methods/exact/factor.hpp"
 #include "sparse/csr.hpp"
 #include "sparse/shape.hpp"
 

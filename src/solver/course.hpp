@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "gabp/options.hpp"
-#include "methods/junction_tree.hpp"
+#include "methods/exact/junction_tree.hpp"
 
 namespace gabp {
 

@@ -1,6 +1,6 @@
 #include "solver/courses.hpp"
 
-#include "methods/blocks.hpp"
+#include "methods/reduction/blocks.hpp"
 #include "sparse/shape.hpp"
 
 namespace gabp {

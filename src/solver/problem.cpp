@@ -4,11 +4,11 @@
 #include <cmath>
 #include <limits>
 
-#include "methods/blocks.hpp"
-#include "methods/krylov.hpp"
-#include "methods/multilevel.hpp"
-#include "methods/pass_cg.hpp"
-#include "methods/stationary.hpp"
+#include "methods/krylov/krylov.hpp"
+#include "methods/multilevel/multilevel.hpp"
+#include "methods/pass/pass_cg.hpp"
+#include "methods/reduction/blocks.hpp"
+#include "methods/stationary/stationary.hpp"
 #include "sparse/pruning.hpp"
 #include "sparse/rescaling.hpp"
 

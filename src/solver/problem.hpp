@@ -12,7 +12,7 @@
 
 #include "gabp/matrix.hpp"
 #include "gabp/options.hpp"
-#include "methods/reduced.hpp"
+#include "methods/reduction/reduced.hpp"
 #include "methods/system.hpp"
 #include "solver/course.hpp"
 #include "sparse/facts.hpp"

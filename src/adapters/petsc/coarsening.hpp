@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "adapters/petsc/rank_rows.hpp"
-#include "methods/regions.hpp"
+#include "methods/multilevel/regions.hpp"
 
 namespace gabp::petsc {
 

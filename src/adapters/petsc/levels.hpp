@@ -4,7 +4,7 @@
 
 #include "adapters/petsc/approximation.hpp"
 #include "adapters/petsc/rank_rows.hpp"
-#include "methods/message_pass.hpp"
+#include "methods/pass/message_pass.hpp"
 
 namespace gabp::petsc {
 

@@ -1,7 +1,7 @@
 #include "adapters/petsc/one_rank.hpp"
 
-#include "methods/dense_inverse.hpp"
-#include "methods/multilevel.hpp"
+#include "methods/multilevel/dense_inverse.hpp"
+#include "methods/multilevel/multilevel.hpp"
 
 namespace gabp::petsc {
 namespace {

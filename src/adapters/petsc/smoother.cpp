@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/hierarchy.hpp"
+#include "methods/multilevel/hierarchy.hpp"
 
 namespace gabp::petsc {
 namespace {

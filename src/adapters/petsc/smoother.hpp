@@ -6,8 +6,8 @@
 
 #include "adapters/petsc/approximation.hpp"
 #include "adapters/petsc/rank_rows.hpp"
-#include "methods/message_pass.hpp"
-#include "methods/regions.hpp"
+#include "methods/multilevel/regions.hpp"
+#include "methods/pass/message_pass.hpp"
 
 namespace gabp::petsc {
 

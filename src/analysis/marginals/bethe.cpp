@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/precisions.hpp"
+#include "analysis/convergence/precisions.hpp"
 
 namespace gabp {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "analysis/marginals/findings.hpp"
-#include "methods/lanczos.hpp"
+#include "methods/spectrum/lanczos.hpp"
 
 namespace gabp {
 

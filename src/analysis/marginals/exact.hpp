@@ -8,7 +8,7 @@
 #include "analysis/marginals/findings.hpp"
 #include "analysis/marginals/model.hpp"
 #include "gabp/marginals.hpp"
-#include "methods/clique_factor.hpp"
+#include "methods/exact/clique_factor.hpp"
 
 namespace gabp {
 

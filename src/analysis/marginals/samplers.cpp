@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/convergence/structure.hpp"
 #include "analysis/marginals/conditioning.hpp"
 #include "analysis/marginals/noise.hpp"
-#include "analysis/structure.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp {

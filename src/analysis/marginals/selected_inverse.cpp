@@ -8,7 +8,7 @@
 #include <queue>
 #include <utility>
 
-#include "methods/dense_products.hpp"
+#include "methods/exact/dense_products.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp {

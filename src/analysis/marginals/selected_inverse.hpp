@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "methods/clique_factor.hpp"
+#include "methods/exact/clique_factor.hpp"
 
 namespace gabp {
 

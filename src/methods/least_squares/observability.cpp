@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "methods/lanczos.hpp"
+#include "methods/spectrum/lanczos.hpp"
 
 namespace gabp {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <new>
 
-#include "methods/junction_tree.hpp"
+#include "methods/exact/junction_tree.hpp"
 #include "methods/least_squares/dense_rows.hpp"
 
 namespace gabp {

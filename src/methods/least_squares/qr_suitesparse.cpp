@@ -1,9 +1,9 @@
 #include <SuiteSparseQR.hpp>
 #include <memory>
 
-#include "methods/blas_threads.hpp"
+#include "methods/exact/blas_threads.hpp"
+#include "methods/exact/suitesparse.hpp"
 #include "methods/least_squares/qr.hpp"
-#include "methods/suitesparse.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp {

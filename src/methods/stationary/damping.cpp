@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "graph/traversal.hpp"
-#include "methods/lanczos.hpp"
+#include "methods/spectrum/lanczos.hpp"
 #include "methods/stationary/sweeps.hpp"
 #include "sparse/parallel.hpp"
 

@@ -1,7 +1,7 @@
 // Damping by d turns each eigenvalue λ of the message operator into d + (1 − d) λ.
 #pragma once
 
-#include "methods/eigenvalues.hpp"
+#include "methods/spectrum/eigenvalues.hpp"
 
 namespace gabp {
 

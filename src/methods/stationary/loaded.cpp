@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "methods/lanczos.hpp"
+#include "methods/spectrum/lanczos.hpp"
 #include "methods/stationary/host.hpp"
 #include "methods/stationary/routes.hpp"
 #include "methods/stationary/sweeps.hpp"

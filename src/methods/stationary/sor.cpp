@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/lanczos.hpp"
+#include "methods/spectrum/lanczos.hpp"
 #include "methods/stationary/sweeps.hpp"
 
 namespace gabp {

@@ -7,9 +7,9 @@
 #include <limits>
 #include <utility>
 
-#include "methods/lanczos.hpp"
 #include "methods/least_squares/dense_rows.hpp"
 #include "methods/least_squares/vectors.hpp"
+#include "methods/spectrum/lanczos.hpp"
 
 namespace gabp {
 namespace {

@@ -1,0 +1,96 @@
+#include "methods/pass/pass_cg.hpp"
+
+#include <limits>
+#include <utility>
+
+#include "sparse/shape.hpp"
+
+namespace gabp {
+namespace {
+
+template <class T>
+class PassCgIteration final : public Iteration {
+ public:
+  explicit PassCgIteration(const MessagePass<T>& pass)
+      : pass_(pass),
+        layout_(pass.layout()),
+        s_(layout_.vector<T>()),
+        d_(layout_.vector<T>()),
+        p_(layout_.vector<T>()),
+        e_(layout_.vector<T>()),
+        progress_(*layout_.backend) {}
+
+  void start(const double* r, double factor, bool resume) override {
+    factor_ = factor;
+    if (!resume) d_.zero();
+    pass_.matrix().import_vector(r, factor, s_.data());
+    layout_.run(
+        kernels::EisenstatStart<T>{{}, pass_.operands(), s_.data(), e_.data(), resume, progress_.state()});
+    progress_.mark_start();
+  }
+
+  Step step(const Goal& /*goal*/) override {
+    layout_.backend->repeat(recording_, [this] {
+      const auto m = pass_.operands();
+      layout_.run(kernels::EisenstatDirection<T>{{}, m, s_.data(), d_.data(), p_.data(), progress_.state()});
+      layout_.run(
+          kernels::EisenstatUpdate<T>{{}, m, d_.data(), p_.data(), e_.data(), s_.data(), progress_.state()});
+    });
+    return progress_.report(std::numeric_limits<T>::epsilon());
+  }
+
+  bool precondition() override {
+    layout_.run(kernels::SubstituteBack<T>{{}, pass_.operands(), s_.data(), e_.data()});
+    return true;
+  }
+
+  void add_to(const double* x, double* out) override {
+    pass_.matrix().add_solution(e_.data(), factor_, x, out);
+  }
+
+ private:
+  const MessagePass<T>& pass_;
+  const kernels::Layout& layout_;
+  kernels::Array<T> s_;
+  kernels::Array<T> d_;
+  kernels::Array<T> p_;
+  kernels::Array<T> e_;
+  CgProgress progress_;
+  double factor_ = 1;
+  std::unique_ptr<kernels::Recording> recording_;
+};
+
+template <class T>
+class PassCgRoute final : public Route {
+ public:
+  PassCgRoute(const Csr& a, const PassSettings& settings, std::shared_ptr<const kernels::Layout> layout = {})
+      : settings_(settings), pass_(a, settings, std::move(layout)) {}
+
+  [[nodiscard]] Traits traits() const override { return pass_.traits(Method::gabp_cg, pass_.work()); }
+  [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
+    return std::make_unique<PassCgIteration<T>>(pass_);
+  }
+  [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
+    return std::make_unique<PassCgRoute>(a, settings_, pass_.matrix().layout);
+  }
+  [[nodiscard]] std::string describe() const override { return "level 1" + pass_.describe() + "\n"; }
+
+ private:
+  PassSettings settings_;
+  MessagePass<T> pass_;
+};
+
+}  // namespace
+
+std::unique_ptr<Route> pass_cg_route(const Csr& a, const PassSettings& given) {
+  PassSettings settings = given;
+  if (settings.couplings == Couplings::mixed && settings.hardware.backend->on_host()) {
+    // Over-relaxing gains where smooth vectors see each triangle as half the diagonal (Axelsson 1972).
+    const double share = evenly_split_share(a);
+    if (share > 0.5) settings.relaxation = 1 + 0.5 * share;
+  }
+  if (settings.single_precision) return std::make_unique<PassCgRoute<float>>(a, settings);
+  return std::make_unique<PassCgRoute<double>>(a, settings);
+}
+
+}  // namespace gabp
