@@ -24,8 +24,9 @@ PetscInt coarse_rows_here(PetscLayout regions, PetscInt ranks, bool fewer) {
   if (!fewer) return regions->n;
   const auto share_of = [&](PetscInt region) { return std::int64_t{region} * ranks / regions->N; };
   const std::span<const PetscInt> starts(regions->range, regions->size + 1);
-  const auto [first, end] = std::ranges::equal_range(starts, share_of(regions->rstart), {}, share_of);
-  return regions->n > 0 && *first == regions->rstart ? *end - *first : 0;
+  const std::int64_t share = share_of(regions->rstart);
+  if (regions->n == 0 || *std::ranges::lower_bound(starts, share, {}, share_of) != regions->rstart) return 0;
+  return *std::ranges::upper_bound(starts, share, {}, share_of) - regions->rstart;
 }
 
 Owned<Mat> interpolation_from(const RankRows& fine, const Regions& regions, PetscInt first_region,
