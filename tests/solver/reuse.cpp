@@ -88,6 +88,14 @@ TEST_CASE("the same thread count gives the same bits") {
         1);
 }
 
+TEST_CASE("threads marginalise as much as one, and repeat their bits") {
+  const Matrix band = shifted(beam(60'000), 1e-3);
+  const Solved exact = verified(band, random_b(band), {.threads = 3});
+  CHECK(exact.result.iterations == 1);
+  const Matrix grid = generate("power_grid", 80'000);
+  CHECK(verified(grid, random_b(grid), {.threads = 3}).x == solved(grid, random_b(grid), {.threads = 3}).x);
+}
+
 TEST_CASE("new values, a new sign and a new pattern are all taken") {
   const Device device = GENERATE(from_range(devices()));
   for (const char* family : {"image2d", "power_grid"}) {

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <utility>
+#include <vector>
 
+#include "sparse/parallel.hpp"
 #include "sparse/prefetch.hpp"
+#include "sparse/shape.hpp"
 
 namespace gabp {
 namespace {
@@ -17,30 +21,42 @@ constexpr int most_neighbours = Marginalisation::most_neighbours;
 /// row.
 class ShrinkingGraph {
  public:
-  ShrinkingGraph(const Csr& a, int most_stages, Vector<Removal>& removals)
+  ShrinkingGraph(const Csr& a, int most_stages, int threads, Vector<Removal>& removals)
       : a_(a),
         removals_(removals),
         nodes_(a.size),
         gone_(a.size, 0),
-        stages_left_(most_stages > 0 ? a.size : 0, most_stages) {
-    for (Index i = 0; i < a.size; ++i) nodes_[i] = {a.diagonal[i], a.degree(i), none};
-    removals_.reserve(a.size);
-    fills_.reserve(std::size_t{3} * a.size);
+        stages_left_(most_stages > 0 ? a.size : 0, most_stages),
+        blocks_(threads) {
+    removals_.resize(a.size);
+    const auto pairs = static_cast<Index>(std::min<std::int64_t>(std::int64_t{fills_per_variable} * a.size,
+                                                                 std::numeric_limits<Index>::max() / 2) /
+                                          2);
+    fills_.resize(std::size_t{threads > 1 ? 4U : 2U} * pairs);
+    for_each_range(a.size, threads, [&](int part, Index begin, Index end) {
+      const Index first_fill = 2 * part_begin(pairs, part, threads);
+      blocks_[part] = {begin, end, begin, first_fill, first_fill, 2 * part_begin(pairs, part + 1, threads)};
+      for (Index i = begin; i < end; ++i) nodes_[i] = {a.diagonal[i], a.degree(i), none};
+    });
   }
 
-  /// Removes variables with at most `limit` neighbours: in order, and at once when a removal frees an earlier
-  /// one.
-  void sweep(int limit) {
-    for (Index i = 0; i < a_.size; ++i) {
-      prefetch_neighbours(i + 12, limit);
-      if (!is_candidate(i, limit)) continue;
-      remove(i, limit, i);
-      while (!freed_.empty()) {
-        const Index next = freed_.back();
-        freed_.pop_back();
-        if (is_candidate(next, limit)) remove(next, limit, i);
-      }
+  /// Each thread removes what lies inside its block of rows, and then one removes what lies between.
+  void shrink(int neighbours) {
+    const auto sweeps = [&](Block& block) {
+      // Chains first: three neighbours cost more edges, and many such variables end up with fewer.
+      for (int limit = 2; limit <= neighbours; ++limit) sweep(block, limit);
+    };
+    for_each_part(static_cast<int>(blocks_.size()), [&](int part) { sweeps(blocks_[part]); });
+    Index removed = blocks_[0].next_removal;
+    for (const Block& block : std::span(blocks_).subspan(1)) {
+      for (Index k = block.begin; k < block.next_removal; ++k) removals_[removed++] = removals_[k];
     }
+    if (blocks_.size() > 1) {
+      const Index used = blocks_.back().fill_end;  // A band still has all its removals ahead.
+      blocks_.push_back({0, a_.size, removed, used, used, 2 * used});
+      sweeps(blocks_.back());
+    }
+    removals_.resize(blocks_.back().next_removal);
   }
 
   OwnedCsr core(Vector<Index>& variables) && {
@@ -60,15 +76,16 @@ class ShrinkingGraph {
     core.value.resize(core.start.back());
     // The fills go to the end of each row's room. They come in pairs, each naming the other's row.
     Vector<Index> first_fill(core.start.begin() + 1, core.start.end());
-    for (std::size_t f = 0; f < fills_.size(); f += 2) {
-      const std::array<Index, 2> ends{number[fills_[f].neighbour], number[fills_[f + 1].neighbour]};
-      if ((ends[0] | ends[1]) == none) continue;
-      for (const int side : {0, 1}) {
-        const Index at = --first_fill[ends[side]];
-        core.column[at] = ends[1 - side];
-        core.value[at] = fills_[f].value;
+    for (const Block& block : blocks_)
+      for (Index f = block.first_fill; f < block.next_fill; f += 2) {
+        const std::array<Index, 2> ends{number[fills_[f].neighbour], number[fills_[f + 1].neighbour]};
+        if ((ends[0] | ends[1]) == none) continue;
+        for (const int side : {0, 1}) {
+          const Index at = --first_fill[ends[side]];
+          core.column[at] = ends[1 - side];
+          core.value[at] = fills_[f].value;
+        }
       }
-    }
     copy_rows(variables, number, first_fill, core);
     return core;
   }
@@ -80,6 +97,19 @@ class ShrinkingGraph {
   /// Longer rows are examined only in their turn, as each examination reads the whole row.
   static constexpr Index longest_revisited_row = 32;
 
+  /// Room for them. If it runs out, only leaves are removed from then on.
+  static constexpr int fills_per_variable = 4;
+
+  /// Some rows, and the places where their removals go.
+  struct alignas(64) Block {
+    Index begin = 0;
+    Index end = 0;
+    Index next_removal = 0;
+    Index first_fill = 0;
+    Index next_fill = 0;
+    Index fill_end = 0;
+    Vector<Index> freed;
+  };
   struct Node {
     double precision;
     Index edges;  ///< To variables still present, repeats included.
@@ -95,6 +125,26 @@ class ShrinkingGraph {
     Index copies;
     double value;
   };
+
+  /// Removes variables with at most `limit` neighbours: in order, and at once when a removal frees an earlier
+  /// one.
+  void sweep(Block& block, int limit) {
+    for (Index i = block.begin; i < block.end; ++i) {
+      prefetch_neighbours(i + 12, limit);
+      if (!is_candidate(i, limit)) continue;
+      remove(block, i, limit, i);
+      while (!block.freed.empty()) {
+        const Index next = block.freed.back();
+        block.freed.pop_back();
+        if (is_candidate(next, limit)) remove(block, next, limit, i);
+      }
+    }
+  }
+
+  [[nodiscard]] bool leaves(const Block& block, Index i) const {
+    return a_.degree(i) > 0 &&
+           (a_.column[a_.start[i]] < block.begin || a_.column[a_.start[i + 1] - 1] >= block.end);
+  }
 
   [[gnu::always_inline]] void prefetch_neighbours(Index i, int limit) const {
     if (i >= a_.size || a_.entries() < limit) return;
@@ -164,13 +214,15 @@ class ShrinkingGraph {
     }
   }
 
-  void add_fill(Index from, Index to, double value) {
+  void add_fill(Block& block, Index from, Index to, double value) {
     Node& node = nodes_[from];
-    fills_.push_back({value, to, std::exchange(node.first_fill, static_cast<Index>(fills_.size()))});
+    fills_[block.next_fill] = {value, to, node.first_fill};
+    node.first_fill = block.next_fill++;
     ++node.edges;
   }
 
-  void remove(Index v, int limit, Index swept) {
+  void remove(Block& block, Index v, int limit, Index swept) {
+    if (leaves(block, v)) return;
     std::array<Edge, most_neighbours + most_repeats + 1>
         edges;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     int count = 0;
@@ -184,7 +236,7 @@ class ShrinkingGraph {
     });
     const double precision = nodes_[v].precision;
     if (count > limit || !(precision > 1e-13 * a_.diagonal[v]) ||
-        fills_.size() > std::numeric_limits<Index>::max() - 6U)
+        count * (count - 1) > block.fill_end - block.next_fill)
       return;
 
     gone_[v] = 1;
@@ -197,15 +249,16 @@ class ShrinkingGraph {
       nodes_[edge.neighbour].precision += gain * edge.value;
       nodes_[edge.neighbour].edges -= edge.copies;
       for (int q = 0; q < p; ++q) {
-        add_fill(edge.neighbour, edges[q].neighbour, gain * edges[q].value);
-        add_fill(edges[q].neighbour, edge.neighbour, gain * edges[q].value);
+        add_fill(block, edge.neighbour, edges[q].neighbour, gain * edges[q].value);
+        add_fill(block, edges[q].neighbour, edge.neighbour, gain * edges[q].value);
       }
     }
-    removals_.push_back(removal);
+    removals_[block.next_removal++] = removal;
     for (int p = 0; p < count; ++p) {
       const Index j = edges[p].neighbour;
       if (!stages_left_.empty()) stages_left_[j] = std::min(stages_left_[j], stages_left_[v] - 1);
-      if (j < swept && is_candidate(j, limit) && a_.degree(j) <= longest_revisited_row) freed_.push_back(j);
+      if (j < swept && is_candidate(j, limit) && a_.degree(j) <= longest_revisited_row)
+        block.freed.push_back(j);
     }
   }
 
@@ -215,15 +268,16 @@ class ShrinkingGraph {
   Vector<std::uint8_t> gone_;
   Vector<int> stages_left_;  ///< Empty if there is no limit.
   Vector<Fill> fills_;
-  Vector<Index> freed_;
+  std::vector<Block> blocks_;  ///< One a thread, and after several one for the whole matrix.
 };
 
 }  // namespace
 
-Marginalisation::Marginalisation(const Csr& a, int neighbours, int most_stages) : size_(a.size) {
-  ShrinkingGraph graph(a, most_stages, removals_);
-  // Chains first: three neighbours cost more edges, and many such variables end up with fewer.
-  for (int limit = 2; limit <= neighbours; ++limit) graph.sweep(limit);
+Marginalisation::Marginalisation(const Csr& a, int neighbours, int most_stages, int threads) : size_(a.size) {
+  threads = threads_for(a.nonzeros() / 4, threads);
+  ShrinkingGraph graph(a, most_stages, threads > 1 && blocks_are_separable(a, threads) ? threads : 1,
+                       removals_);
+  graph.shrink(neighbours);
   core_ = std::move(graph).core(core_variables_);
 }
 

@@ -10,10 +10,10 @@ namespace gabp {
 
 class Marginalisation {
  public:
-  /// For a matrix with a positive diagonal. A variable whose precision vanishes stays in the core.
-  /// `neighbours` is at most most_neighbours. Unless `most_stages` is 0, no chain of removals that each await
-  /// the one before is longer than that.
-  Marginalisation(const Csr& a, int neighbours, int most_stages = 0);
+  /// For a matrix with sorted rows and a positive diagonal. A variable whose precision vanishes stays in the
+  /// core. `neighbours` is at most most_neighbours. Unless `most_stages` is 0, no chain of removals that each
+  /// await the one before is longer than that.
+  Marginalisation(const Csr& a, int neighbours, int most_stages, int threads);
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Csr core() const { return core_.view(); }

@@ -71,7 +71,8 @@ class MarginalisingRoute final : public Route {
       : neighbours_(neighbours),
         hardware_(hardware),
         make_(std::move(make)),
-        marginalisation_(a, neighbours, hardware.backend->on_host() ? 0 : most_device_stages),
+        marginalisation_(a, neighbours, hardware.backend->on_host() ? 0 : most_device_stages,
+                         hardware.threads),
         make_elimination_(prepare_elimination(marginalisation_, hardware)) {
     const Csr core = marginalisation_.core();
     if (core.size == 0) return;
