@@ -117,7 +117,7 @@ void add_solver_options(CLI::App& app, Options& options) {
 }
 
 CLI::App* add_command(CLI::App& program, SolveArguments& arguments) {
-  CLI::App& app = *program.add_subcommand("solve", "Solve Ax = b");
+  CLI::App& app = *program.add_subcommand("solve", "Solve Ax = b, or a least-squares problem");
   add_input(app, arguments.input);
   add_text(app, "--x0", "X", "Starting guess [zero]", arguments.guess);
   add_text(app, "--changes", "FILE", "Then change A and b as this file says, solving again after each step",
@@ -218,6 +218,22 @@ void stop_idle_blas_threads() {
   if (void* stop = dlsym(RTLD_DEFAULT, "blas_thread_shutdown_")) reinterpret_cast<int (*)()>(stop)();
 }
 
+/// What to do about the first word that nothing took.
+std::string unexpected(const CLI::App& program) {
+  const std::string word = program.remaining(true).front();
+  if (program.get_subcommands().empty() || !program.remaining().empty()) {
+    const auto name = [](const CLI::App* command) { return command->get_name(); };
+    return fmt::format("'{}' is not a command; start with one of {}", word,
+                       CLI::detail::join(program.get_subcommands({}), name, ", "));
+  }
+  const CLI::App& command = *program.get_subcommands().front();
+  const std::string help = fmt::format("see gabp {} --help", command.get_name());
+  if (word.starts_with('-')) return fmt::format("there is no option {} here; {}", word, help);
+  const bool takes_b = command.get_option_no_throw("--rhs") != nullptr;
+  return fmt::format("'{}' is one argument too many; {}", word,
+                     takes_b ? "give b with --rhs, or " + help : help);
+}
+
 template <class... Commands>
 int run_one_of(int argc, char** argv, Commands... commands) {
   CLI::App program("Solves sparse symmetric systems by Gaussian belief propagation.", "gabp");
@@ -228,6 +244,8 @@ int run_one_of(int argc, char** argv, Commands... commands) {
    ...);
   try {
     program.parse(argc, argv);
+  } catch (const CLI::ExtrasError&) {
+    throw InputError(unexpected(program));
   } catch (const CLI::ParseError& error) {
     return program.exit(error) == 0 ? exit_done : exit_bad_input;
   }

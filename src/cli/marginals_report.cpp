@@ -58,8 +58,8 @@ std::string as_text(const MarginalsReport& report) {
   }
   line("seconds", fmt::format("read {:.3f}, set-up {:.3f}, solve {:.3f}", report.read_seconds,
                               found.setup_seconds, found.solve_seconds));
-  line("output", report.variances_file);
-  line("output", report.means_file);
+  if (!report.variances_file.empty()) line("output", "variances in " + report.variances_file);
+  if (!report.means_file.empty()) line("output", "means in " + report.means_file);
   return text;
 }
 

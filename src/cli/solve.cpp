@@ -43,7 +43,9 @@ void check(const SolveArguments& arguments) {
   validate(arguments.options);
   const Method method = arguments.options.method;
   if (!arguments.variances.empty() && (method < Method::gabp_sync || method > Method::gabp_tree)) {
-    throw InputError("--variances needs a message schedule; pass one such as --method gabp-serial");
+    throw InputError(
+        "--variances needs a message schedule, such as --method gabp-serial, and cycles bias them; "
+        "for accurate variances, run gabp marginals");
   }
   if (!arguments.changes.empty() && !(arguments.variances.empty() && arguments.plot.empty())) {
     throw InputError("--variances and --plot describe a single solve; leave them out with --changes");
@@ -173,7 +175,7 @@ ExitStatus run(const SolveArguments& arguments) {
   if (result.success) return report.failed_steps() == 0 ? exit_done : exit_not_solved;
   std::fflush(stdout);  // Finding the cause may take seconds.
   if (report.fit) {
-    if (!has_iterate) note(naming_unknown(describe(result.status), report.fit->undetermined));
+    if (!has_iterate) note(naming_unknown("some unknowns are unobservable", report.fit->undetermined));
     return exit_not_solved;
   }
   if (const std::string advice = advice_after(result, problem.a, arguments.options); !advice.empty())

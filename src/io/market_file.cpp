@@ -49,7 +49,8 @@ Matrix MarketFile::read_matrix(Text& text) {
 void MarketFile::require_square_matrix() const {
   if (header_.rows != header_.columns) {
     refuse_size(fmt::format(
-        "the matrix is {} by {}, not square; give the symmetric matrix A of Ax = b, or pass --least-squares",
+        "the matrix is {} by {}, not square; give the symmetric matrix A of Ax = b, or fit this one with "
+        "gabp solve --least-squares",
         header_.rows, header_.columns));
   }
   if (header_.is_pattern && !options_.laplacian) {
@@ -152,8 +153,9 @@ void MarketFile::refuse_asymmetry(std::string_view cause, const Entry& worst, bo
 
 void MarketFile::require_length(Index rows) const {
   if (header_.rows != rows && (header_.rows != 1 || header_.columns != rows)) {
-    refuse_size(fmt::format("the size is {} by {}, but the matrix has {} rows; give columns of that length",
-                            header_.rows, header_.columns, rows));
+    refuse_size(
+        fmt::format("the size is {} by {}, but the matrix calls for {} values; give columns of that length",
+                    header_.rows, header_.columns, rows));
   }
   if (header_.rows == rows &&
       (header_.columns == 0 || header_.columns > header_.entries + most_empty_columns)) {

@@ -174,10 +174,10 @@ class TableReader {
 
   [[noreturn]] void refuse_length(std::string_view found) const {
     const std::string heading = fmt::format(" under line {}, which was taken for a heading", heading_line_);
-    text_->refuse(
-        fmt::format("the matrix has {} rows, but this file has {}{}; give columns of that length with "
-                    "no cell left empty, or one row",
-                    rows_, found, heading_line_ > 0 ? heading : ""));
+    text_->refuse(fmt::format(
+        "the matrix calls for {} values, but this file has {}{}; give columns of that length with "
+        "no cell left empty, or one row",
+        rows_, found, heading_line_ > 0 ? heading : ""));
   }
 
   Columns transposed() {

@@ -147,9 +147,12 @@ TEST_CASE_METHOD(Shell, "bad usage and bad input exit with 2 and name the cause"
   const std::string matrix = read("A");
   for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "solve"},
-           {"slove A", "slove"},
+           {"slove A", "'slove' is not a command; start with one of solve, check"},
+           {"--json solve A", "'--json' is not a command"},
+           {"solve A b", "'b' is one argument too many; give b with --rhs"},
+           {"check A b", "'b' is one argument too many; see gabp check --help"},
            {"solve", "required"},
-           {"solve A --tolerance 1", "--tolerance"},
+           {"solve A --tolerance 1", "no option --tolerance"},
            {"solve A --method newton", "gabp-cg"},
            {"solve A --stop soon", "residual|step"},
            {"solve A --tol nan", "--tol"},
@@ -159,6 +162,7 @@ TEST_CASE_METHOD(Shell, "bad usage and bad input exit with 2 and name the cause"
            {"solve A --threads 0", "--threads"},
            {"solve A --output ''", "--output"},
            {"solve A --variances v", "message schedule"},
+           {"solve A --variances v", "gabp marginals"},
            {"solve - --rhs -", "only one input"},
            {"solve A --json -o -", "standard output"},
            {"solve A -o ./A", "would replace A"},

@@ -55,7 +55,7 @@ GaussianModel::GaussianModel(const Matrix& a, const Facts& facts, bool sum_to_ze
   if (!sum_to_zero) {
     throw not_definite(fmt::format(
         "it is singular, as every row sums to zero in the component of row {} (counting from 1); ground a "
-        "variable there, or ask for the sum-to-zero condition",
+        "variable there, or set the sum-to-zero option",
         floating_.rows(0)[0] / stride_ + 1));
   }
   ground();
