@@ -19,7 +19,8 @@ target_sources(gabp PRIVATE
   reduction/blocks.cpp
   reduction/elimination.cpp
   reduction/marginalisation.cpp
-  reduction/reduced.cpp
+  reduction/marginalising_route.cpp
+  reduction/transform.cpp
   spectrum/eigenvalues.cpp
   spectrum/lanczos.cpp
   stationary/asynchronous.cpp

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -71,5 +72,8 @@ class Route {
   /// Lines for the summary, each ending in a newline.
   [[nodiscard]] virtual std::string describe() const = 0;
 };
+
+/// For a route that turns the system into an easier one: sets up that matrix's route, which it outlives.
+using RouteMaker = std::function<std::unique_ptr<Route>(const Csr&)>;
 
 }  // namespace gabp

@@ -8,6 +8,7 @@
 #include "methods/multilevel/multilevel.hpp"
 #include "methods/pass/pass_cg.hpp"
 #include "methods/reduction/blocks.hpp"
+#include "methods/reduction/marginalising_route.hpp"
 #include "methods/stationary/stationary.hpp"
 #include "sparse/pruning.hpp"
 #include "sparse/rescaling.hpp"

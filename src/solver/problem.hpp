@@ -12,7 +12,7 @@
 
 #include "gabp/matrix.hpp"
 #include "gabp/options.hpp"
-#include "methods/reduction/reduced.hpp"
+#include "methods/reduction/transform.hpp"
 #include "methods/system.hpp"
 #include "solver/course.hpp"
 #include "sparse/facts.hpp"

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "methods/reduction/reduced.hpp"
+#include "methods/route.hpp"
 
 namespace gabp {
 

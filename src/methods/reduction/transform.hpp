@@ -1,20 +1,12 @@
-// Routes that turn the system into an easier one, and give that to another route.
+// Negates, rescales and grounds a system, so that the methods for definite matrices suit it.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "methods/route.hpp"
 #include "sparse/floating.hpp"
 
 namespace gabp {
-
-/// Sets up the route for the easier matrix, which outlives that route.
-using RouteMaker = std::function<std::unique_ptr<Route>(const Csr&)>;
-
-/// Marginalises the variables with at most `neighbours` neighbours exactly, and solves the core with `make`.
-std::unique_ptr<Route> marginalising_route(const Csr& a, int neighbours, kernels::Hardware hardware,
-                                           const RouteMaker& make);
 
 /// A' = sign·S (A + G) S, where G doubles one diagonal entry of each floating component. For a consistent b
 /// that changes no equation, and only picks one of the solutions.
