@@ -4,6 +4,7 @@ target_sources(gabp PRIVATE
   exact/clique_factor.cpp
   exact/junction_tree.cpp
   krylov/cg.cpp
+  krylov/cg_progress.cpp
   krylov/krylov.cpp
   krylov/minres.cpp
   local/changing_system.cpp

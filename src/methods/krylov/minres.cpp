@@ -2,26 +2,25 @@
 #include <array>
 
 #include "methods/krylov/diagonal_operator.hpp"
+#include "methods/sliced_iteration.hpp"
 
 namespace gabp {
 namespace {
 
-class MinresIteration final : public Iteration {
+class MinresIteration final : public SlicedIteration<double> {
  public:
   explicit MinresIteration(const DiagonalOperator& a)
-      : a_(a),
-        layout_(*a.matrix.layout),
-        lanczos_{layout_.vector<double>(), layout_.vector<double>()},
-        direction_{layout_.vector<double>(), layout_.vector<double>()},
-        z_(layout_.vector<double>()),
-        e_(layout_.vector<double>()),
-        state_(*layout_.backend, 1) {}
+      : SlicedIteration(a.matrix),
+        a_(a),
+        lanczos_{vector(), vector()},
+        direction_{vector(), vector()},
+        z_(vector()),
+        state_(*layout().backend, 1) {}
 
   void start(const double* r, double factor, bool /*resume*/) override {
-    factor_ = factor;
     newest_ = 1;
-    a_.matrix.import_vector(r, factor, lanczos_[0].data());
-    for (auto* vector : {&lanczos_[1], direction_.data(), &direction_[1], &z_, &e_}) vector->zero();
+    import_residual(r, factor, lanczos_[0]);
+    for (auto* vector : {&lanczos_[1], direction_.data(), &direction_[1], &z_, &e()}) vector->zero();
     state_.set(0, {});
     advance();
     newest_ = 0;
@@ -29,13 +28,13 @@ class MinresIteration final : public Iteration {
   }
 
   Step step(const Goal& /*goal*/) override {
-    layout_.backend->repeat(recording_[newest_], [this] {
-      layout_.run(kernels::MinresProduct{{},
-                                         a_.matrix.values.data(),
-                                         a_.matrix.diagonal.data(),
-                                         z_.data(),
-                                         lanczos_[1 - newest_].data(),
-                                         state_.data()});
+    layout().backend->repeat(recording_[newest_], [this] {
+      layout().run(kernels::MinresProduct{{},
+                                          a_.matrix.values.data(),
+                                          a_.matrix.diagonal.data(),
+                                          z_.data(),
+                                          lanczos_[1 - newest_].data(),
+                                          state_.data()});
       advance();
     });
     newest_ = 1 - newest_;
@@ -49,36 +48,31 @@ class MinresIteration final : public Iteration {
 
   /// The diagonal alone, which is positive whatever the matrix.
   bool precondition() override {
-    layout_.backend->copy(e_.data(), z_.data(), z_.size() * sizeof(double));
+    layout().backend->copy(e().data(), z_.data(), z_.size() * sizeof(double));
     return true;
   }
-
-  void add_to(const double* x, double* out) override { a_.matrix.add_solution(e_.data(), factor_, x, out); }
 
  private:
   void advance() {
     const int next = 1 - newest_;
-    layout_.run(kernels::MinresOrthogonalise{
+    layout().run(kernels::MinresOrthogonalise{
         {}, a_.w.data(), lanczos_[newest_].data(), lanczos_[next].data(), state_.data()});
-    layout_.run(kernels::MinresUpdate{{},
-                                      a_.w.data(),
-                                      lanczos_[next].data(),
-                                      direction_[newest_].data(),
-                                      direction_[next].data(),
-                                      z_.data(),
-                                      e_.data(),
-                                      state_.data()});
+    layout().run(kernels::MinresUpdate{{},
+                                       a_.w.data(),
+                                       lanczos_[next].data(),
+                                       direction_[newest_].data(),
+                                       direction_[next].data(),
+                                       z_.data(),
+                                       e().data(),
+                                       state_.data()});
   }
 
   const DiagonalOperator& a_;
-  const kernels::Layout& layout_;
   std::array<kernels::Array<double>, 2> lanczos_;
   std::array<kernels::Array<double>, 2> direction_;
   kernels::Array<double> z_;
-  kernels::Array<double> e_;
   kernels::Array<kernels::MinresState> state_;
   int newest_ = 0;
-  double factor_ = 1;
   double first_norm_ = 1;
   std::array<std::unique_ptr<kernels::Recording>, 2> recording_;
 };

@@ -3,7 +3,9 @@
 #include <limits>
 #include <vector>
 
+#include "methods/krylov/cg_progress.hpp"
 #include "methods/multilevel/hierarchy.hpp"
+#include "methods/sliced_iteration.hpp"
 
 namespace gabp {
 namespace {
@@ -33,26 +35,27 @@ struct LevelVectors {
 };
 
 template <class T>
-class MultilevelIteration final : public Iteration {
+class MultilevelIteration final : public SlicedIteration<T> {
+  using SlicedIteration<T>::e;
+
  public:
   explicit MultilevelIteration(const Hierarchy<T>& hierarchy)
-      : levels_(hierarchy.levels()),
+      : SlicedIteration<T>(hierarchy.levels()[0].pass.matrix()),
+        levels_(hierarchy.levels()),
         fine_(levels_[0].pass),
-        e_(fine_.layout().template vector<T>()),
         progress_(*fine_.layout().backend) {
     for (const Level<T>& level : levels_) vectors_.emplace_back(level, level.pass.layout());
   }
 
   void start(const double* r, double factor, bool resume) override {
     LevelVectors<T>& own = vectors_[0];
-    factor_ = factor;
     if (!resume) {
       own.p.zero();
       own.ap.zero();
     }
-    fine_.matrix().import_vector(r, factor, own.r.data());
+    this->import_residual(r, factor, own.r);
     fine_.layout().run(kernels::FlexibleStart<T>{
-        {}, fine_.operands().w, own.r.data(), e_.data(), resume, progress_.state()});
+        {}, fine_.operands().w, own.r.data(), e().data(), resume, progress_.state()});
     progress_.mark_start();
   }
 
@@ -67,7 +70,7 @@ class MultilevelIteration final : public Iteration {
                                                     own.y.data(),
                                                     own.p.data(),
                                                     own.ap.data(),
-                                                    e_.data(),
+                                                    e().data(),
                                                     own.r.data(),
                                                     state});
     });
@@ -76,13 +79,9 @@ class MultilevelIteration final : public Iteration {
 
   bool precondition() override {
     linear_ = true;
-    cycle(0, e_.data(), vectors_[0].y.data());
+    cycle(0, e().data(), vectors_[0].y.data());
     linear_ = false;
     return true;
-  }
-
-  void add_to(const double* x, double* out) override {
-    fine_.matrix().add_solution(e_.data(), factor_, x, out);
   }
 
  private:
@@ -142,10 +141,8 @@ class MultilevelIteration final : public Iteration {
   const std::vector<Level<T>>& levels_;
   const MessagePass<T>& fine_;
   std::vector<LevelVectors<T>> vectors_;
-  kernels::Array<T> e_;
   CgProgress progress_;
   bool linear_ = false;  ///< Take fixed steps on the coarse levels: a W-cycle.
-  double factor_ = 1;
   std::unique_ptr<kernels::Recording> recording_;
 };
 

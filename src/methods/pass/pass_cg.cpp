@@ -3,60 +3,57 @@
 #include <limits>
 #include <utility>
 
+#include "methods/krylov/cg_progress.hpp"
+#include "methods/sliced_iteration.hpp"
 #include "sparse/shape.hpp"
 
 namespace gabp {
 namespace {
 
 template <class T>
-class PassCgIteration final : public Iteration {
+class PassCgIteration final : public SlicedIteration<T> {
+  using SlicedIteration<T>::e;
+  using SlicedIteration<T>::layout;
+  using SlicedIteration<T>::vector;
+
  public:
   explicit PassCgIteration(const MessagePass<T>& pass)
-      : pass_(pass),
-        layout_(pass.layout()),
-        s_(layout_.vector<T>()),
-        d_(layout_.vector<T>()),
-        p_(layout_.vector<T>()),
-        e_(layout_.vector<T>()),
-        progress_(*layout_.backend) {}
+      : SlicedIteration<T>(pass.matrix()),
+        pass_(pass),
+        s_(vector()),
+        d_(vector()),
+        p_(vector()),
+        progress_(*layout().backend) {}
 
   void start(const double* r, double factor, bool resume) override {
-    factor_ = factor;
     if (!resume) d_.zero();
-    pass_.matrix().import_vector(r, factor, s_.data());
-    layout_.run(
-        kernels::EisenstatStart<T>{{}, pass_.operands(), s_.data(), e_.data(), resume, progress_.state()});
+    this->import_residual(r, factor, s_);
+    layout().run(
+        kernels::EisenstatStart<T>{{}, pass_.operands(), s_.data(), e().data(), resume, progress_.state()});
     progress_.mark_start();
   }
 
   Step step(const Goal& /*goal*/) override {
-    layout_.backend->repeat(recording_, [this] {
+    layout().backend->repeat(recording_, [this] {
       const auto m = pass_.operands();
-      layout_.run(kernels::EisenstatDirection<T>{{}, m, s_.data(), d_.data(), p_.data(), progress_.state()});
-      layout_.run(
-          kernels::EisenstatUpdate<T>{{}, m, d_.data(), p_.data(), e_.data(), s_.data(), progress_.state()});
+      layout().run(kernels::EisenstatDirection<T>{{}, m, s_.data(), d_.data(), p_.data(), progress_.state()});
+      layout().run(
+          kernels::EisenstatUpdate<T>{{}, m, d_.data(), p_.data(), e().data(), s_.data(), progress_.state()});
     });
     return progress_.report(std::numeric_limits<T>::epsilon());
   }
 
   bool precondition() override {
-    layout_.run(kernels::SubstituteBack<T>{{}, pass_.operands(), s_.data(), e_.data()});
+    layout().run(kernels::SubstituteBack<T>{{}, pass_.operands(), s_.data(), e().data()});
     return true;
-  }
-
-  void add_to(const double* x, double* out) override {
-    pass_.matrix().add_solution(e_.data(), factor_, x, out);
   }
 
  private:
   const MessagePass<T>& pass_;
-  const kernels::Layout& layout_;
   kernels::Array<T> s_;
   kernels::Array<T> d_;
   kernels::Array<T> p_;
-  kernels::Array<T> e_;
   CgProgress progress_;
-  double factor_ = 1;
   std::unique_ptr<kernels::Recording> recording_;
 };
 
