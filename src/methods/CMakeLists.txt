@@ -10,6 +10,7 @@ target_sources(gabp PRIVATE
   local/changing_system.cpp
   local/region.cpp
   local/residual_ledger.cpp
+  local/spreader.cpp
   multilevel/dense_inverse.cpp
   multilevel/hierarchy.cpp
   multilevel/matching.cpp

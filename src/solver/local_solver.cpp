@@ -6,7 +6,7 @@
 
 #include "gabp/local.hpp"
 #include "gabp/solver.hpp"
-#include "methods/local/region.hpp"
+#include "methods/local/spreader.hpp"
 #include "methods/refinement.hpp"
 #include "solver/costs.hpp"
 
@@ -105,8 +105,8 @@ class LocalSolver::State {
     for (int round = 0; round < rounds; ++round, share /= 4) {
       const Norms b = ledger_.b_norms();
       const Norms allowance{share * b.plain, share * b.scaled};
-      const bool settled = region_.spread(touched, allowance, budget - work);
-      work += region_.work();
+      const auto [settled, spent] = spreader_.spread(region_, touched, allowance, budget - work);
+      work += spent;
       touched.assign(region_.variables().begin(), region_.variables().end());
       if (settled) {
         region_.add_to(system.x);
@@ -178,6 +178,7 @@ class LocalSolver::State {
   Solver<> solver_;
   ResidualLedger ledger_;
   Region region_;
+  Spreader spreader_;
   bool x_is_a_guess_;
   bool is_measured_ = false;     ///< x was verified, and the ledger holds but for the changed rows.
   std::int64_t iterations_ = 0;  ///< Expected of a full solve.

@@ -10,8 +10,6 @@
 namespace gabp {
 namespace {
 
-/// A variable sends if its urgency is at least this share of the greatest.
-constexpr double sending_share = 0.01;
 /// GaBP's ω − 1 for a variable with the strongest pull, in a region that is all loops.
 constexpr double greatest_relaxation = 0.5;
 /// SOR takes no stronger pull than this into its ω, which is then 1.6.
@@ -23,12 +21,6 @@ constexpr Index most_loopy_senders = 200;
 /// Under SOR a row's first message waits for this multiple of its allowance, since it widens the region. Such
 /// rows are a thin rim, and most of them hold far less.
 constexpr double rim_patience = 1.5;
-/// The work is judged in stages, each of which lowers the greatest urgency by this factor.
-constexpr double stage_reduction = 4;
-/// A stage this small says nothing about growth.
-constexpr double least_stage_work = 12'000;
-/// Below this share of the first residual, messages carry only rounding.
-constexpr double deepest_reduction = 64 * std::numeric_limits<double>::epsilon();
 /// A row that joins costs this many entries' visits: its data come from far memory, and it is measured after.
 constexpr int joining_work = 60;
 /// An entry's visit by GaBP, beside one by SOR.
@@ -237,7 +229,10 @@ bool Region::sweep(bool may_go_inwards, double threshold, double work_limit) {
   return work() <= work_limit;
 }
 
-void Region::restart(std::span<const Index> seeds) {
+void Region::restart(std::span<const Index> seeds, Norms allowance, bool sends_means) {
+  per_allowance_ = {1 / allowance.plain, 1 / allowance.scaled};
+  sends_means_ = sends_means;
+  work_ = 0;
   for (const Index variable : variables()) place_[variable] = -1;
   std::fill_n(unsent_.begin(), size_, 0.0);
   make_room(seeds.size(), 1);
@@ -253,40 +248,9 @@ void Region::restart(std::span<const Index> seeds) {
   }
 }
 
-bool Region::settle(std::span<const Index> seeds, double budget) {
-  restart(seeds);
-  double greatest = greatest_urgency();
-  const double goal = std::max(1.0, deepest_reduction * greatest);
-  double stage_end = std::numeric_limits<double>::infinity();
-  double work_limit = 0;
-  for (int sweeps = 0; greatest > goal && std::isfinite(greatest); ++sweeps) {
-    const double threshold = std::max(goal, sending_share * greatest);
-    if (greatest <= stage_end) {
-      // While the threshold falls the region grows, so the stages to come are taken to cost 1, 2, 3, ...
-      // times this one.
-      const double stages = 1 + std::log(threshold / goal) / std::log(stage_reduction);
-      const double allowed = (budget - work()) / (stages * (stages + 1) / 2);
-      work_limit = std::min(budget, work() + std::max(allowed, least_stage_work));
-      stage_end = greatest / stage_reduction;
-    }
-    if (!sweep(sweeps % 2 == 1, threshold, work_limit)) return false;
-    greatest = greatest_urgency();
-  }
-  const auto is_finite = [](const Member& member) { return std::isfinite(member.mean); };
-  return std::isfinite(greatest) && std::ranges::all_of(std::span(members_).first(size_), is_finite);
-}
-
-bool Region::spread(std::span<const Index> seeds, Norms allowance, double budget) {
-  per_allowance_ = {1 / allowance.plain, 1 / allowance.scaled};
-  work_ = 0;
-  sends_means_ = gabp_has_failed_;
-  if (settle(seeds, budget)) return true;
-  const bool outgrown = has_outgrown_gabp();
-  if (!sends_means_ && is_dominant_ && !outgrown) return false;  // It spreads, and SOR would do no better.
-  sends_means_ = !sends_means_;
-  const bool settled = settle(seeds, budget);
-  gabp_has_failed_ = settled && sends_means_ && !outgrown;
-  return settled;
+bool Region::is_finite() const {
+  return std::ranges::all_of(std::span(members_).first(size_),
+                             [](const Member& member) { return std::isfinite(member.mean); });
 }
 
 void Region::add_to(std::span<double> x) const {

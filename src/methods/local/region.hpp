@@ -5,7 +5,7 @@
 // in the order in which it grew, and only variables near the worst one send: the order of a heap would save
 // no messages.
 //
-// A region starts with GaBP, which is exact on a tree. Its variables can also send their means alone, with no
+// The messages are GaBP's, which are exact on a tree, or else the variables send their means alone, with no
 // precision. That is SOR: it converges on every definite matrix, and keeps nothing on the edges. Among many
 // short loops it needs about as many messages as GaBP, at a fraction of the cost.
 #pragma once
@@ -26,17 +26,25 @@ class Region {
  public:
   Region(const EditableGraph& a, const ResidualLedger& ledger);
 
-  /// Passes messages from `seeds` until no row holds more than `allowance`, plain and scaled. Returns false
-  /// at a zero pivot, or as soon as the work is on course to pass `budget`.
-  bool spread(std::span<const Index> seeds, Norms allowance, double budget);
+  /// Starts again from `seeds`. A row's urgency is what it holds over `allowance`, plain or scaled.
+  void restart(std::span<const Index> seeds, Norms allowance, bool sends_means);
+  /// Each variable whose urgency is over `threshold` sends. Returns false if that was cut short, by
+  /// `work_limit` or because the region has outgrown GaBP.
+  bool sweep(bool may_go_inwards, double threshold, double work_limit);
   /// x += e.
   void add_to(std::span<double> x) const;
 
   /// The seeds, and those that received a message.
   [[nodiscard]] std::span<const Index> variables() const { return std::span(variables_).first(size_); }
   [[nodiscard]] Method method() const { return sends_means_ ? Method::sor : Method::gabp_residual; }
-  /// Of the latest spread(), in matrix entries visited by SOR.
+  /// Of the messages since restart(), in matrix entries visited by SOR.
   [[nodiscard]] double work() const { return static_cast<double>(work_); }
+  [[nodiscard]] double greatest_urgency() const;
+  /// False after a zero pivot.
+  [[nodiscard]] bool is_finite() const;
+  /// These two concern the senders under GaBP.
+  [[nodiscard]] bool is_dominant() const { return is_dominant_; }
+  [[nodiscard]] bool has_outgrown_gabp() const;
 
  private:
   struct Member {
@@ -57,7 +65,6 @@ class Region {
     Index reverse = 0;  ///< The edge back; 0, whose message is zero, until the receiver sends.
   };
 
-  void restart(std::span<const Index> seeds);
   void make_room(std::size_t members, std::size_t edges);
   void read_new_rows(bool are_seeds);
   void widen(std::span<const Index> first_senders);
@@ -66,12 +73,8 @@ class Region {
   void send_mean(Index member);
   void send_beliefs(Index member, double relaxation);
   void send_from(std::span<const Index> senders, double relaxation);
-  bool sweep(bool may_go_inwards, double threshold, double work_limit);
-  bool settle(std::span<const Index> seeds, double budget);
   [[nodiscard]] double urgency(Index member) const { return std::abs(unsent_[member]) * weight_[member]; }
-  [[nodiscard]] double greatest_urgency() const;
   [[nodiscard]] double loop_share() const;
-  [[nodiscard]] bool has_outgrown_gabp() const;
 
   const EditableGraph* a_;
   const ResidualLedger* ledger_;
@@ -94,7 +97,6 @@ class Region {
   bool is_dominant_ = true;   ///< In the senders' rows.
   bool has_one_sign_ = true;  ///< On their diagonal. Otherwise A is indefinite, and SOR may diverge.
   bool sends_means_ = false;
-  bool gabp_has_failed_ = false;  ///< Where SOR then settled, so the next region starts with that.
   Norms per_allowance_;
   std::int64_t work_ = 0;
 };
