@@ -29,7 +29,7 @@ Answer solve(const SharedMatrix& a, const std::vector<double>& b, const Task& ta
   using Hierarchy = amgcl::amg<Backend<Value>, Coarsening, Smoother>;
   Answer answer;
   answer.x.resize(b.size());
-  Stopwatch watch(task);
+  Meter meter(task);
   const Hierarchy hierarchy = [&] {
     if constexpr (std::is_same_v<Value, double>) {
       return Hierarchy(a);  // Shares the matrix.
@@ -39,12 +39,12 @@ Answer solve(const SharedMatrix& a, const std::vector<double>& b, const Task& ta
   }();
   amgcl::solver::cg<Backend<double>> cg(b.size());
   cg.prm.maxiter = std::numeric_limits<int>::max();
-  watch.end_setup();
+  meter.end_setup();
   for (int restart = 0; restart <= task.restarts; ++restart) {
     cg.prm.tol = task.aim(restart);
     answer.report.iterations += static_cast<std::int64_t>(boost::get<0>(cg(*a, hierarchy, b, answer.x)));
   }
-  watch.stop(answer.report);
+  meter.stop(answer.report);
   return answer;
 }
 

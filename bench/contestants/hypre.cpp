@@ -87,10 +87,10 @@ HYPRE_Solver preconditioned_cg(bool aggressive) {
 Report solve(HYPRE_ParCSRMatrix a, HYPRE_ParVector b, HYPRE_ParVector x, const Task& task) {
   Report report;
   MPI_Barrier(MPI_COMM_WORLD);
-  Stopwatch watch(task);
+  Meter meter(task);
   HYPRE_Solver cg = preconditioned_cg(task.variant == "aggressive");
   HYPRE_ParCSRPCGSetup(cg, a, b, x);
-  watch.end_setup();
+  meter.end_setup();
   for (int restart = 0; restart <= task.restarts; ++restart) {
     HYPRE_ParCSRPCGSetTol(cg, task.aim(restart));
     HYPRE_ParCSRPCGSolve(cg, a, b, x);
@@ -99,7 +99,7 @@ Report solve(HYPRE_ParCSRMatrix a, HYPRE_ParVector b, HYPRE_ParVector x, const T
     report.iterations += iterations;
   }
   MPI_Barrier(MPI_COMM_WORLD);
-  watch.stop(report);
+  meter.stop(report);
   MPI_Allreduce(MPI_IN_PLACE, &report.peak_bytes, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   return report;
 }

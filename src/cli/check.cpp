@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -16,6 +15,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "io/input_stream.hpp"
+#include "sparse/stopwatch.hpp"
 
 namespace gabp::cli {
 namespace {
@@ -162,11 +162,10 @@ ExitStatus run(const CheckArguments& arguments) {
       input.matrix, {.laplacian = input.laplacian, .threads = arguments.threads, .allow_complex = true});
   if (a.is_complex())
     note("the matrix is complex; this describes its real form, of twice the size, which is what is solved");
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch clock;
   const Check result = check(a, options);
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  std::fputs((arguments.json ? as_json(input, result, taken.count()) : as_text(input, result)).c_str(),
-             stdout);
+  const double seconds = clock.seconds();
+  std::fputs((arguments.json ? as_json(input, result, seconds) : as_text(input, result)).c_str(), stdout);
   return exit_done;
 }
 

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "cli/progress.hpp"
 #include "gabp/generate.hpp"
 #include "io/input_stream.hpp"
+#include "sparse/stopwatch.hpp"
 
 namespace gabp::cli {
 
@@ -54,7 +54,7 @@ void fit_columns(const SolveArguments& arguments, const Problem& problem, Column
   Options options = arguments.options;
   options.expected_solves = arguments.expected_solves.value_or(x.count);
   options.callback = progress.callback();
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch clock;
   LeastSquares fitted(problem.measured->h, problem.measured->weighting(), options);
   FitReport& fit = report.fit.emplace();
   for (Index k = 0; k < x.count; ++k) {
@@ -64,7 +64,7 @@ void fit_columns(const SolveArguments& arguments, const Problem& problem, Column
     report.columns.push_back(result);
     fit = {std::max(fit.error, result.error), fit.misfit + result.misfit, result.undetermined};
   }
-  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.seconds = clock.seconds();
   if (arguments.verbose) report.details = fitted.summary();
 }
 

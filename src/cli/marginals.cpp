@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "cli/output.hpp"
 #include "cli/solve_report.hpp"
 #include "io/output_file.hpp"
+#include "sparse/stopwatch.hpp"
 
 namespace gabp::cli {
 namespace {
@@ -68,14 +68,13 @@ ExitStatus run(const MarginalsArguments& arguments) {
   MarginalOptions options = arguments.options;
   options.seed = arguments.input.seed;
 
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch clock;
   const Problem problem = read_problem(arguments.input, options.threads);
   const bool wants_means = !arguments.means.empty() || !arguments.input.rhs.empty();
-  MarginalsReport report{
-      .model = describe_matrix(arguments.input, problem),
-      .b = wants_means ? describe_b(arguments.input, problem) : "",
-      .unknowns = unknowns(problem),
-      .read_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  MarginalsReport report{.model = describe_matrix(arguments.input, problem),
+                         .b = wants_means ? describe_b(arguments.input, problem) : "",
+                         .unknowns = unknowns(problem),
+                         .read_seconds = clock.seconds()};
 
   report.found = marginals_of(problem, wants_means ? problem.b.values : std::span<const double>(), options);
   if (report.found.success) save_results(arguments, problem.b, report);

@@ -21,8 +21,8 @@ void ProgressLine::show(const std::string& text) {
 std::function<bool(const Progress&)> ProgressLine::callback() {
   if (isatty(STDERR_FILENO) == 0) return {};
   return [this](const Progress& progress) {
-    if (Clock::now() < next_update_) return true;
-    next_update_ = Clock::now() + std::chrono::milliseconds(200);
+    if (clock_.seconds() < next_update_) return true;
+    next_update_ = clock_.seconds() + 0.2;
     show(fmt::format("iteration {}, residual {:.1e}, {:.0f} s", progress.iteration, progress.residual,
                      progress.seconds));
     return true;

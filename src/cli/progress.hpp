@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <string>
 
 #include "gabp/options.hpp"
+#include "sparse/stopwatch.hpp"
 
 namespace gabp::cli {
 
@@ -23,8 +23,8 @@ class ProgressLine {
   void show(const std::string& text);
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point next_update_ = Clock::now() + std::chrono::seconds(1);
+  Stopwatch clock_;
+  double next_update_ = 1;  ///< In seconds.
   bool is_shown_ = false;
 };
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 
 #include "cli/advice.hpp"
@@ -17,16 +16,11 @@
 #include "gabp/solver.hpp"
 #include "io/input_stream.hpp"
 #include "io/output_file.hpp"
+#include "sparse/stopwatch.hpp"
 #include "study/runner/judge.hpp"
 
 namespace gabp::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 void note_unused_parameters(const Options& options) {
   const auto check = [&](const std::optional<double>& value, std::string_view flag, Method user) {
@@ -95,13 +89,13 @@ std::vector<double> solve_columns(const SolveArguments& arguments, const Problem
   options.expected_solves = arguments.expected_solves.value_or(x.count);
   options.callback = progress.callback();
   options.record_history = !arguments.plot.empty();
-  const Clock::time_point start = Clock::now();
+  const Stopwatch clock;
   Solver solver(problem.a, options);
   for (Index k = 0; k < x.count; ++k) {
     report.columns.push_back(arguments.guess.empty() ? solver.solve(problem.b.column(k), x.column(k))
                                                      : solver.solve_from(problem.b.column(k), x.column(k)));
   }
-  report.seconds = seconds_since(start);
+  report.seconds = clock.seconds();
   if (arguments.verbose) report.details = solver.summary();
   return arguments.variances.empty() ? std::vector<double>() : solver.variances();
 }
@@ -135,13 +129,13 @@ ExitStatus run(const SolveArguments& arguments) {
   check(arguments);
   const int threads = arguments.options.threads;
   SolveReport report;
-  const Clock::time_point start = Clock::now();
+  const Stopwatch clock;
   Problem problem = read_problem(arguments.input, threads);
   if (problem.a.is_complex() && !arguments.variances.empty()) {
     throw InputError("--variances needs a real system, and this one is complex; leave the option out");
   }
   Columns x = starting_guess(arguments, problem);
-  report.read_seconds = seconds_since(start);
+  report.read_seconds = clock.seconds();
 
   std::vector<double> variances;
   if (problem.measured) {

@@ -1,4 +1,5 @@
 #include "study/runner/process.hpp"
+#include "sparse/stopwatch.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <system_error>
 
@@ -43,11 +43,10 @@ pid_t start(const Command& command, int output) {
 
 /// Whether the writers closed the pipe in time.
 bool read_to_end(int pipe, double seconds, std::string& text, const std::function<bool()>& cancelled = {}) {
-  using Clock = std::chrono::steady_clock;
-  const auto began = Clock::now();
+  const Stopwatch clock;
   std::array<char, 4096> buffer{};
   for (;;) {
-    const double left = seconds - std::chrono::duration<double>(Clock::now() - began).count();
+    const double left = seconds - clock.seconds();
     if (left <= 0 || (cancelled && cancelled())) return false;
     pollfd waiting{pipe, POLLIN, 0};
     if (poll(&waiting, 1, static_cast<int>(1000 * std::min(left, 60.0)) + 1) <= 0) continue;

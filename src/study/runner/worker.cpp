@@ -26,6 +26,8 @@ void reset_peak_memory() {
   std::ofstream("/proc/self/clear_refs") << 5;
 }
 
+}  // namespace
+
 double peak_memory() {
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word && word != "VmHWM:";) {
@@ -35,19 +37,13 @@ double peak_memory() {
   return 1024 * kibibytes;
 }
 
-}  // namespace
-
-Stopwatch::Stopwatch(const Task& task) {
+Meter::Meter(const Task& task) {
   reset_peak_memory();
   set_alarm(task.seconds + task.grace_seconds);
-  began_ = std::chrono::steady_clock::now();
+  clock_ = {};
 }
 
-double Stopwatch::elapsed() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
-}
-
-void Stopwatch::stop(Report& report) const {
+void Meter::stop(Report& report) const {
   report.solve_seconds = elapsed() - setup_seconds_;
   report.setup_seconds = setup_seconds_;
   set_alarm(0);

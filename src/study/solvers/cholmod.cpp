@@ -59,15 +59,15 @@ std::optional<Answer> solve_by_cholmod(CsrSystem system, const Task& task) {
   system = {};
 
   Answer answer;
-  Stopwatch watch(task);
+  Meter meter(task);
   cholmod_factor* factor = cholmod_analyze(a, &common);
   if (factor != nullptr) cholmod_factorize(a, factor, &common);
   if (common.status != CHOLMOD_OK) throw std::runtime_error("the factorisation failed");
-  watch.end_setup();
+  meter.end_setup();
   cholmod_dense* x = cholmod_solve(CHOLMOD_A, factor, b, &common);
   if (x == nullptr) throw std::bad_alloc();
   for (int restart = 0; restart < task.restarts; ++restart) refine(a, factor, b, x, &common);
-  watch.stop(answer.report);
+  meter.stop(answer.report);
 
   answer.report.iterations = 1 + task.restarts;
   answer.report.passes = (1 + task.restarts) * 4 * common.lnz / nonzeros;  // As for junction-tree.

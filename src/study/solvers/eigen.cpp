@@ -18,16 +18,16 @@ Answer solve_by_cg(const RowMatrix& a, const Eigen::VectorXd& b, const Task& tas
   answer.x.resize(b.size());
   Eigen::Map<Eigen::VectorXd> x(answer.x.data(), b.size());
 
-  Stopwatch watch(task);
+  Meter meter(task);
   Eigen::ConjugateGradient<RowMatrix, Eigen::Lower | Eigen::Upper, Preconditioner> cg(a);
   if (cg.info() != Eigen::Success) throw std::runtime_error("the preconditioner broke down");
-  watch.end_setup();
+  meter.end_setup();
   cg.setMaxIterations(std::numeric_limits<int>::max());
   for (int restart = 0; restart <= task.restarts; ++restart) {
     x = cg.setTolerance(task.aim(restart)).solveWithGuess(b, x);
     answer.report.iterations += cg.iterations() + 1;  // Eigen does not count its last.
   }
-  watch.stop(answer.report);
+  meter.stop(answer.report);
   constexpr bool is_diagonal = std::is_same_v<Preconditioner, Eigen::DiagonalPreconditioner<double>>;
   // As the library counts its own CG: the product, eight vectors, and a factor with as many entries as A.
   const double each =

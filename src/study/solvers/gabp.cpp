@@ -12,23 +12,23 @@ namespace {
 /// Judges the iterates at widening intervals, and whenever the residual enters a new decade.
 class Historian {
  public:
-  Historian(const Matrix& a, std::span<const double> b, const Task& task, const Stopwatch& watch)
-      : a_(a), b_(b), task_(task), watch_(watch) {}
+  Historian(const Matrix& a, std::span<const double> b, const Task& task, const Meter& meter)
+      : a_(a), b_(b), task_(task), meter_(meter) {}
 
   /// Returns whether time is left.
   bool observe(const Progress& progress) {
     if (progress.iteration >= next_iteration_ || progress.residual <= next_decade_) {
       next_iteration_ = progress.iteration + 1 + progress.iteration / 10;
       while (progress.residual <= next_decade_ && next_decade_ > 0) next_decade_ /= 10;
-      const double now = watch_.elapsed();
+      const double now = meter_.elapsed();
       add(progress.iteration, progress.x());
-      own_seconds_ += watch_.elapsed() - now;
+      own_seconds_ += meter_.elapsed() - now;
     }
-    return watch_.elapsed() - own_seconds_ < task_.seconds;
+    return meter_.elapsed() - own_seconds_ < task_.seconds;
   }
 
   void add(std::int64_t iteration, std::span<const double> x) {
-    Sample sample{iteration, watch_.elapsed() - own_seconds_, relative_residual(a_, b_, x)};
+    Sample sample{iteration, meter_.elapsed() - own_seconds_, relative_residual(a_, b_, x)};
     if (!std::isfinite(sample.residual)) return;
     if (!task_.true_x.empty()) sample.error = relative_distance(x, task_.true_x);
     if (!samples.empty() && samples.back().iteration == iteration) samples.pop_back();
@@ -41,7 +41,7 @@ class Historian {
   const Matrix& a_;
   std::span<const double> b_;
   const Task& task_;
-  const Stopwatch& watch_;
+  const Meter& meter_;
   std::int64_t next_iteration_ = 0;
   double next_decade_ = 0.1;
   double own_seconds_ = 0;
@@ -80,18 +80,18 @@ std::optional<Answer> solve_by_gabp(CsrSystem system, const Task& task) {
   Answer answer;
   answer.x.resize(b.size());
 
-  const Stopwatch watch(task);
+  const Meter meter(task);
   Solver solver(a, options_for(task));
-  Historian historian(a, b, task, watch);
+  Historian historian(a, b, task, meter);
   if (task.wants_history) {
     historian.add(0, answer.x);
     solver.options().callback = [&historian](const Progress& now) { return historian.observe(now); };
   } else if (task.grace_seconds > 0) {
-    solver.options().time_limit = std::max(task.seconds - watch.elapsed(), 1e-9);
+    solver.options().time_limit = std::max(task.seconds - meter.elapsed(), 1e-9);
   }
   const Result result = solver.solve(b, answer.x);
   Report& report = answer.report;
-  watch.stop(report);
+  meter.stop(report);
   if (task.wants_history && result.success) historian.add(result.iterations, answer.x);
   answer.history = std::move(historian.samples);
 
