@@ -18,9 +18,12 @@ function(gabp_bench_target kind name)
     add_executable(${name} ${ARG_SOURCES})
   endif()
   gabp_target_settings(${name})
-  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARG_LIBRARIES})
   target_compile_options(${name} PRIVATE ${ARG_OPTIONS})
+  if(name MATCHES "^gabp-bench")
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  endif()
 endfunction()
 
 # Eigen is built for this very processor. GCC 12 warns falsely inside its own AVX-512 headers.
@@ -71,20 +74,14 @@ gabp_bench_target(executable gabp-bench-adapters SOURCES adapters/overhead.cpp
                   LIBRARIES gabp::gabp Eigen3::Eigen fmt::fmt OPTIONS ${native})
 gabp_bench_target(executable gabp-bench-kernels SOURCES kernels.cpp LIBRARIES gabp::gabp benchmark::benchmark
                   OPTIONS ${native})
-target_include_directories(gabp-bench-kernels PRIVATE ${PROJECT_SOURCE_DIR}/src)
-set_target_properties(gabp-bench gabp-bench-adapters gabp-bench-repeated gabp-bench-updates gabp-bench-kernels
-                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 gabp_bench_target(executable gabp-bench-marginals SOURCES marginals.cpp OPTIONS ${untimed}
                   LIBRARIES gabp::io CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations ${CMAKE_DL_LIBS})
-target_include_directories(gabp-bench-marginals PRIVATE ${PROJECT_SOURCE_DIR}/src)
-set_target_properties(gabp-bench-marginals PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 gabp_bench_target(executable gabp-bench-least-squares SOURCES least_squares.cpp OPTIONS ${native}
                   LIBRARIES gabp::io Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations)
-set_target_properties(gabp-bench-least-squares PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io)
+gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io gabp_worker)
 
 if(GABP_HAS_CUDA)
   add_library(bench_cusparse OBJECT cuda/cusparse_cg.cu)
@@ -92,8 +89,6 @@ if(GABP_HAS_CUDA)
   target_include_directories(bench_cusparse PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   gabp_bench_target(executable gabp-bench-cuda SOURCES cuda/main.cpp $<TARGET_OBJECTS:bench_cusparse>
                     LIBRARIES gabp_runner fmt::fmt CUDA::cusparse CUDA::cudart_static OPTIONS ${untimed})
-  target_include_directories(gabp-bench-cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  set_target_properties(gabp-bench-cuda PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
 
 get_directory_property(all_of_these BUILDSYSTEM_TARGETS)

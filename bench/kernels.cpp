@@ -4,12 +4,12 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "gabp/generate.hpp"
 #include "methods/stationary/sweeps.hpp"
+#include "support/timing.hpp"
 
-namespace gabp {
+namespace gabp::bench {
 namespace {
 
 using kernels::Array;
@@ -20,19 +20,12 @@ const Matrix& poisson() {
   return a;
 }
 
-template <class Work>
-double seconds_for(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 /// y += x∘z, on arrays far larger than the caches. It writes only what it has read, so it moves no hidden
 /// bytes.
 class Stream {
  public:
   double bytes_per_second() {
-    const double seconds = seconds_for([this] {
+    const double seconds = seconds_of([this] {
       for (Index i = 0; i < size; ++i) y_[i] += x_[i] * z_[i];
       benchmark::ClobberMemory();
     });
@@ -46,11 +39,6 @@ class Stream {
   Vector<double> z_ = x_;
 };
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 /// Alternates the stream and the kernel, so that both meet the same neighbours on a shared machine. The
 /// stream also leaves nothing of the kernel's in the caches.
 template <class Kernel>
@@ -60,7 +48,7 @@ void measure(benchmark::State& state, double bytes, const Kernel& kernel) {
   std::vector<double> rates;
   for ([[maybe_unused]] auto iteration : state) {
     stream_rates.push_back(stream.bytes_per_second());
-    const double seconds = seconds_for(kernel);
+    const double seconds = seconds_of(kernel);
     state.SetIterationTime(seconds);
     rates.push_back(bytes / seconds);
   }
@@ -132,6 +120,6 @@ BENCHMARK(message_pass<double>)->Apply(settings)->ArgName("in_place")->DenseRang
 BENCHMARK(message_pass<float>)->Apply(settings)->ArgName("in_place")->DenseRange(0, 1);
 
 }  // namespace
-}  // namespace gabp
+}  // namespace gabp::bench
 
 BENCHMARK_MAIN();

@@ -9,11 +9,11 @@
 #include <Eigen/IterativeLinearSolvers>
 #include <Eigen/SparseQR>
 #include <SuiteSparseQR.hpp>
-#include <chrono>
 #include <cstdio>
 #include <map>
 
 #include "gabp/io.hpp"
+#include "support/timing.hpp"
 
 namespace {
 
@@ -96,12 +96,9 @@ int main(int argc, char** argv) try {
   std::vector<double> times;
   VectorXd x;
   for (double total = 0; total < 0.3 && times.size() < 25; total += times.back()) {
-    const auto start = std::chrono::steady_clock::now();
-    x = solvers.at(argv[2])(problem);
-    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    times.push_back(gabp::bench::seconds_of([&] { x = solvers.at(argv[2])(problem); }));
   }
-  std::ranges::sort(times);
-  fmt::print("{} {}: {:.3g} s", argv[1], argv[2], times[times.size() / 2]);
+  fmt::print("{} {}: {:.3g} s", argv[1], argv[2], gabp::bench::median(times));
   std::fflush(stdout);
   const VectorXd best = gabp_to(1e-12, problem);
   fmt::print(", error {:.0e}\n", (x - best).norm() / best.norm());

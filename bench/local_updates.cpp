@@ -3,7 +3,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 #include <random>
 #include <stdexcept>
@@ -13,6 +12,8 @@
 #include "gabp/local.hpp"
 #include "gabp/solver.hpp"
 #include "study/runner/judge.hpp"
+#include "support/program.hpp"
+#include "support/timing.hpp"
 
 namespace gabp::bench {
 namespace {
@@ -29,18 +30,6 @@ struct Settings {
   std::string method = "auto";
   bool edges = false;
 };
-
-template <class Work>
-double milliseconds(const Work& work) {
-  const auto began = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 /// Doubles b_i, or the weight of one of row i's edges.
 Change doubling(const Matrix& a, const LocalSolver& solver, Index i, bool edge) {
@@ -71,10 +60,10 @@ void benchmark(const std::string& family, const Settings& settings) {
   for (int step = 0; step < settings.updates; ++step) {
     const Change change = doubling(a, local, static_cast<Index>(dice() % a.size()), settings.edges);
     Update update;
-    local_times.push_back(milliseconds([&] {
-      local.apply(change);
-      update = local.solve();
-    }));
+    local_times.push_back(1e3 * seconds_of([&] {
+                            local.apply(change);
+                            update = local.solve();
+                          }));
     stayed += int{update.local};
     touched.push_back(100.0 * update.touched / a.size());
     worst = std::max(worst, update.residual);
@@ -82,16 +71,16 @@ void benchmark(const std::string& family, const Settings& settings) {
       const Matrix now = local.matrix();
       worst = std::max(worst, study::relative_residual(now, local.b(), local.x()));
       if (step < settings.compared) {
-        full_times.push_back(milliseconds([&] {
-          if (settings.edges) full.update(now);
-          update.success = full.solve_from(local.b(), x).success && update.success;
-        }));
+        full_times.push_back(1e3 * seconds_of([&] {
+                               if (settings.edges) full.update(now);
+                               update.success = full.solve_from(local.b(), x).success && update.success;
+                             }));
       }
     }
     if (!update.success || worst > tolerance) throw std::runtime_error(family + " missed the tolerance");
   }
   const double mean = std::reduce(local_times.begin(), local_times.end()) / settings.updates;
-  const double first = median({local_times.begin(), local_times.begin() + std::ssize(full_times)});
+  const double first = median<double>({local_times.begin(), local_times.begin() + std::ssize(full_times)});
   fmt::print(
       "| {} | {} | {} of {} | {:.2f}% | {:.2f}% | {:.1e} | {:.3g} | {:.3g} | {:.3g} | {:.2f} | {:.2f} |\n",
       family, a.size(), stayed, settings.updates, median(touched), std::ranges::max(touched), worst, first,
@@ -105,26 +94,20 @@ void benchmark(const std::string& family, const Settings& settings) {
 int main(int argc, char** argv) {
   CLI::App app("Times local updates beside warm-started full solves. Each update doubles one entry of b.");
   gabp::bench::Settings settings;
-  try {
-    app.option_defaults()->always_capture_default();
-    app.add_option("families", settings.families, "Families of gabp generate");
-    app.add_option("--size", settings.size, "Unknowns");
-    app.add_option("--updates", settings.updates, "Updates in a row")->check(CLI::PositiveNumber);
-    app.add_option("--compared", settings.compared, "Those also solved in full")->check(CLI::PositiveNumber);
-    app.add_option("--threads", settings.threads, "Threads of the full solves");
-    app.add_option("--method", settings.method, "The method to compare with; junction-tree is CHOLMOD");
-    app.add_flag("--edges", settings.edges, "Double the weight of an edge instead");
-    app.parse(argc, argv);
+  app.option_defaults()->always_capture_default();
+  app.add_option("families", settings.families, "Families of gabp generate");
+  app.add_option("--size", settings.size, "Unknowns");
+  app.add_option("--updates", settings.updates, "Updates in a row")->check(CLI::PositiveNumber);
+  app.add_option("--compared", settings.compared, "Those also solved in full")->check(CLI::PositiveNumber);
+  app.add_option("--threads", settings.threads, "Threads of the full solves");
+  app.add_option("--method", settings.method, "The method to compare with; junction-tree is CHOLMOD");
+  app.add_flag("--edges", settings.edges, "Double the weight of an edge instead");
+  return gabp::bench::run_program(app, argc, argv, [&] {
     fmt::print(
         "| Family | Unknowns | Local | Touched | At most | Worst residual | First, ms | Mean, ms | Full, ms "
         "| Full / first | Full / mean |\n");
     fmt::print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
     for (const std::string& family : settings.families) gabp::bench::benchmark(family, settings);
     return 0;
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "gabp-bench-updates: {}\n", error.what());
-    return 1;
-  }
+  });
 }

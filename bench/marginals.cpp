@@ -14,9 +14,9 @@
 #include "gabp/solver.hpp"
 #include "methods/exact/blas_threads.hpp"
 #include "methods/exact/columns.hpp"
-#include "methods/refinement.hpp"
+#include "support/timing.hpp"
 
-namespace gabp {
+namespace gabp::bench {
 namespace {
 
 struct Settings {
@@ -36,8 +36,7 @@ template <class Run>
 double median_over(int seeds, const Run& run) {
   std::vector<double> values;
   for (int seed = 1; seed <= seeds; ++seed) values.push_back(run(seed));
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+  return median(values);
 }
 
 std::string time_cholmod(const Matrix& a, const Settings& settings) {
@@ -152,10 +151,10 @@ void measure(const std::string& input, const Settings& settings) {
 }
 
 }  // namespace
-}  // namespace gabp
+}  // namespace gabp::bench
 
 int main(int argc, char** argv) {
-  gabp::Settings settings;
+  gabp::bench::Settings settings;
   CLI::App app("Times the marginals, and judges their errors.");
   app.option_defaults()->always_capture_default();
   app.add_option("INPUTS", settings.inputs, "Files, or families of gabp generate")->required();
@@ -171,7 +170,7 @@ int main(int argc, char** argv) {
   int status = 0;
   for (const std::string& input : settings.inputs) {
     try {
-      gabp::measure(input, settings);
+      gabp::bench::measure(input, settings);
     } catch (const gabp::InputError& error) {
       fmt::print(stderr, "{}: {}\n", input, error.what());
       status = 1;

@@ -4,7 +4,6 @@
 #include <CLI/CLI.hpp>
 #include <Eigen/SparseCholesky>
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <functional>
 #include <memory>
@@ -16,6 +15,8 @@
 #include "gabp/solver.hpp"
 #include "study/runner/judge.hpp"
 #include "study/runner/system_of.hpp"
+#include "support/program.hpp"
+#include "support/timing.hpp"
 
 namespace gabp::bench {
 namespace {
@@ -105,9 +106,9 @@ Timing time_loop(const study::CsrSystem& mesh, int steps, bool changing, const S
     step.new_values = k == 0 || changing;
     if (step.new_values) set_matrix(step, changing ? with_wave(mesh, k) : mesh);
     step.b = normal_vector(x.size(), k);
-    const auto began = std::chrono::steady_clock::now();
+    const Stopwatch clock;
     timing.last_method = solve(step, x);
-    timing.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    timing.seconds += clock.seconds();
     if (study::relative_residual(step.a, step.b, x) > tolerance) {
       throw std::runtime_error(fmt::format("{} missed the tolerance at step {}", timing.last_method, k));
     }
@@ -121,24 +122,22 @@ void benchmark(const Loop& loop) {
   fmt::print("{} solves with {} unknowns; median of {}.\n\n", loop.steps, a.size(), loop.repetitions);
   fmt::print("| Values | Solver | Last method | Seconds | Time over Eigen's |\n|---|---|---|--:|--:|\n");
   for (const bool changing : {false, true}) {
-    const auto median = [&](const auto& make_stepper) {
+    const auto typical = [&](const auto& make_stepper) {
       std::vector<Timing> all(loop.repetitions);
       for (Timing& timing : all) timing = time_loop(mesh, loop.steps, changing, make_stepper());
-      std::sort(all.begin(), all.end(),
-                [](const Timing& p, const Timing& q) { return p.seconds < q.seconds; });
-      return all[all.size() / 2];
+      return median(all, &Timing::seconds);
     };
-    const Timing eigen = median(eigen_stepper);
+    const Timing eigen = typical(eigen_stepper);
     const auto print = [&](const std::string& solver, const Timing& timing) {
       fmt::print("| {} | {} | {} | {:.2f} | {:.2f} |\n", changing ? "changing" : "fixed", solver,
                  timing.last_method, timing.seconds, timing.seconds / eigen.seconds);
       std::fflush(stdout);
     };
     print("Eigen", eigen);
-    print("gabp", median([] { return gabp_stepper(1); }));
+    print("gabp", typical([] { return gabp_stepper(1); }));
     if (changing) continue;  // One solve for each set of values is already the default.
     print(fmt::format("gabp, expected_solves = {}", loop.steps),
-          median([&] { return gabp_stepper(loop.steps); }));
+          typical([&] { return gabp_stepper(loop.steps); }));
   }
 }
 
@@ -148,18 +147,12 @@ void benchmark(const Loop& loop) {
 int main(int argc, char** argv) {
   CLI::App app("Times successive solves on mesh2d by gabp and by Eigen's SimplicialLDLT.");
   gabp::bench::Loop loop;
-  try {
-    app.option_defaults()->always_capture_default();
-    app.add_option("--size", loop.size, "Unknowns");
-    app.add_option("--steps", loop.steps, "Solves in the loop")->check(CLI::PositiveNumber);
-    app.add_option("--repetitions", loop.repetitions, "Runs of each loop")->check(CLI::PositiveNumber);
-    app.parse(argc, argv);
+  app.option_defaults()->always_capture_default();
+  app.add_option("--size", loop.size, "Unknowns");
+  app.add_option("--steps", loop.steps, "Solves in the loop")->check(CLI::PositiveNumber);
+  app.add_option("--repetitions", loop.repetitions, "Runs of each loop")->check(CLI::PositiveNumber);
+  return gabp::bench::run_program(app, argc, argv, [&] {
     gabp::bench::benchmark(loop);
     return 0;
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "gabp-bench-repeated: {}\n", error.what());
-    return 1;
-  }
+  });
 }

@@ -4,15 +4,15 @@
 
 #include <Eigen/IterativeLinearSolvers>
 #include <algorithm>
-#include <chrono>
 #include <functional>
 #include <vector>
 
 #include "gabp/eigen.hpp"
 #include "gabp/gabp.h"
 #include "gabp/generate.hpp"
+#include "support/timing.hpp"
 
-namespace gabp {
+namespace gabp::bench {
 namespace {
 
 using Eigen::VectorXd;
@@ -64,20 +64,16 @@ bool solve_with(const typename AnySolver::MatrixType& a, const VectorXd& b, Vect
 
 /// The median seconds of each run. They take turns, so that a drift in the machine's speed hits all alike.
 std::vector<double> medians(const std::vector<Run>& runs, int repetitions) {
-  using Clock = std::chrono::steady_clock;
   std::vector<std::vector<double>> seconds(runs.size());
   for (int repetition = 0; repetition < repetitions; ++repetition) {
     for (std::size_t k = 0; k < runs.size(); ++k) {
-      const Clock::time_point start = Clock::now();
+      const Stopwatch clock;
       if (!runs[k]()) throw std::runtime_error("a system was not solved");
-      seconds[k].push_back(std::chrono::duration<double>(Clock::now() - start).count());
+      seconds[k].push_back(clock.seconds());
     }
   }
-  std::vector<double> middle;
-  for (std::vector<double>& times : seconds) {
-    std::ranges::sort(times);
-    middle.push_back(times[times.size() / 2]);
-  }
+  std::vector<double> middle(runs.size());
+  for (std::size_t k = 0; k < runs.size(); ++k) middle[k] = median(seconds[k]);
   return middle;
 }
 
@@ -97,7 +93,7 @@ void report(const std::string& family, std::int64_t size, int repetitions) {
 }
 
 }  // namespace
-}  // namespace gabp
+}  // namespace gabp::bench
 
 int main(int argc, char** argv) try {
   if (argc < 3) throw std::invalid_argument("usage: gabp-bench-adapters SIZE REPETITIONS [FAMILY...]");
@@ -112,7 +108,7 @@ int main(int argc, char** argv) try {
       "| Family | Unknowns | Native, ms | C / native | Eigen, both triangles / native | Eigen, lower / "
       "native | "
       "Eigen, both triangles / Eigen's CG |\n|---|--:|--:|--:|--:|--:|--:|\n");
-  for (const std::string& family : families) gabp::report(family, size, repetitions);
+  for (const std::string& family : families) gabp::bench::report(family, size, repetitions);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

@@ -1,5 +1,6 @@
 // gabp on a GPU: a sweep against the copy bandwidth, the large suite against CG on cuSPARSE, and growing
 // sizes against the CPU. Prints Markdown tables. Name `sweep`, `suite` or `sizes` to run only those.
+// All work that is timed waits for the device before it returns.
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
@@ -17,6 +18,7 @@
 #include "methods/refinement.hpp"
 #include "methods/stationary/sweeps.hpp"
 #include "study/runner/judge.hpp"
+#include "support/timing.hpp"
 
 namespace gabp::bench {
 namespace {
@@ -24,19 +26,6 @@ namespace {
 constexpr double tolerance = 1e-8;
 constexpr double never = std::numeric_limits<double>::infinity();
 constexpr int repeats = 5;
-
-/// `work` must wait for the device before it returns.
-template <class Work>
-double median_seconds(int runs, const Work& work) {
-  std::vector<double> seconds;
-  for (int run = 0; run < runs; ++run) {
-    const Stopwatch clock;
-    work();
-    seconds.push_back(clock.seconds());
-  }
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
-}
 
 /// A sweep is timed as the solver runs it, with its launch and the reading of its residual.
 void sweep() {

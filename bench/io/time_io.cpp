@@ -1,33 +1,17 @@
 // time_io INPUT OUTPUT THREADS: one read and one write in a fresh process, for against_scipy.py.
 // Prints their seconds, the read's peak memory over the matrix's, and the seconds of Matrix::from_csr.
-#include <chrono>
 #include <cstdio>
-#include <fstream>
 #include <string>
 #include <vector>
 
 #include "gabp/io.hpp"
+#include "study/runner/worker.hpp"
+#include "support/timing.hpp"
 
 namespace {
 
 using gabp::Index;
-
-template <class Action>
-double seconds_of(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-/// Of the whole process. getrusage would count the parent's memory too.
-double peak_bytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != "VmHWM:";) {
-  }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return 1024 * kibibytes;
-}
+using gabp::bench::seconds_of;
 
 /// Converts from sorted rows that hold the given part of `a`, as an adapter's caller would pass them.
 double from_csr_seconds(const gabp::Matrix& a, gabp::Triangle triangle) {
@@ -62,7 +46,8 @@ int main(int argc, char** argv) {
   const int threads = std::stoi(argv[3]);
   gabp::Matrix a;
   const double read = seconds_of([&] { a = gabp::read_matrix(argv[1], {.threads = threads}); });
-  const double memory = peak_bytes() / (static_cast<double>(a.nonzeros()) * (sizeof(Index) + sizeof(double)));
+  const double memory =
+      gabp::study::peak_memory() / (static_cast<double>(a.nonzeros()) * (sizeof(Index) + sizeof(double)));
   const double write = seconds_of([&] { gabp::write_matrix(argv[2], a, {.threads = threads}); });
   std::printf("%g %g %g %g %g\n", read, write, memory, from_csr_seconds(a, gabp::Triangle::both),
               from_csr_seconds(a, gabp::Triangle::lower));

@@ -11,6 +11,7 @@
 #include "gabp/io.hpp"
 #include "side_by_side/race.hpp"
 #include "side_by_side/table.hpp"
+#include "support/program.hpp"
 
 namespace gabp::bench {
 namespace {
@@ -115,17 +116,11 @@ bool benchmark(const Settings& settings) {
 int main(int argc, char** argv) {
   CLI::App app("Times gabp beside Eigen, hypre, AMGCL and CHOLMOD, and prints a Markdown table.");
   gabp::bench::Settings settings;
-  try {
-    gabp::bench::declare_options(app, settings);
-    app.parse(argc, argv);
+  gabp::bench::declare_options(app, settings);
+  return gabp::bench::run_program(app, argc, argv, [&] {
     if (settings.inputs.empty()) {
       for (const gabp::FamilyInfo& family : gabp::families()) settings.inputs.emplace_back(family.name);
     }
     return gabp::bench::benchmark(settings) ? 0 : 1;
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "gabp-bench: {}\n", error.what());
-    return 2;
-  }
+  });
 }

@@ -1,4 +1,5 @@
 #include "side_by_side/race.hpp"
+#include "support/timing.hpp"
 
 #include <algorithm>
 
@@ -51,11 +52,9 @@ bool worth_repeating(const Standing& standing, const Standing* best, const Rules
 }  // namespace
 
 const Run& Standing::median() const {
-  std::vector<const Run*> sorted(runs.size());
-  std::transform(runs.begin(), runs.end(), sorted.begin(), [](const Run& run) { return &run; });
-  std::sort(sorted.begin(), sorted.end(),
-            [](const Run* a, const Run* b) { return a->seconds() < b->seconds(); });
-  return *sorted[sorted.size() / 2];
+  std::vector<const Run*> all(runs.size());
+  std::transform(runs.begin(), runs.end(), all.begin(), [](const Run& run) { return &run; });
+  return *bench::median(all, &Run::seconds);
 }
 
 const Standing* fastest_peer(const std::vector<Standing>& standings) {
