@@ -163,7 +163,9 @@ class LocalSolver::State {
 
   Update solve_fully() {
     touched.clear();
-    if (system.a.is_edited()) solver_.update(system.a.merge_edits());
+    // Also behind if memory ran out in the last update.
+    if (const Matrix& a = system.a.merge_edits(); &a.storage() != &solver_.matrix().storage())
+      solver_.update(a);
     const bool prepares = rest_ == 0 && options.stop == StopRule::residual;
     rest_ = std::max(rest_ - 1, 0);
     const Result result = solve_surely(prepares ? full_share : 1);

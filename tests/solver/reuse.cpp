@@ -5,10 +5,12 @@
 #include <numeric>
 #include <thread>
 
+#include "gabp/local.hpp"
 #include "systems.hpp"
 
 namespace {
 std::atomic<std::size_t> allocations{0};
+std::atomic<int> large_until_refusal{-1};
 
 void* counted(std::size_t bytes, std::size_t alignment) {
   ++allocations;
@@ -21,6 +23,7 @@ void* counted(std::size_t bytes, std::size_t alignment) {
 void* operator new(std::size_t bytes) { return counted(bytes, alignof(std::max_align_t)); }
 void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept { return operator new(bytes); }
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  if (large_until_refusal >= 0 && large_until_refusal-- == 0) throw std::bad_alloc();
   return counted(bytes, static_cast<std::size_t>(alignment));
 }
 [[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
@@ -217,6 +220,26 @@ TEST_CASE("threads solve at once with one set-up, also when they change course")
     }
     for (unsigned k = 0; k < x.size(); ++k) CHECK(x[k] == verified(a, random_b(a, k), options).x);
   }
+}
+
+TEST_CASE("a local solver that ran out of memory never goes on with the old matrix") {
+  const Matrix a = generate("poisson2d", 900);
+  const std::vector<double> b = random_b(a);
+  int refusals = 0;
+  for (bool refused = true; refused; refusals += int{refused}) {
+    LocalSolver solver(a, b);
+    solver.add_a(0, 0, 1);
+    large_until_refusal = refusals;
+    try {
+      static_cast<void>(solver.solve());
+      refused = false;
+    } catch (const std::bad_alloc&) {
+      REQUIRE(solver.solve().success);
+    }
+    large_until_refusal = -1;
+    REQUIRE(true_residual(solver.matrix(), b, solver.x()) <= 1e-8);
+  }
+  CHECK(refusals > 3);
 }
 
 TEST_CASE("the preconditioner is linear, symmetric and positive") {
