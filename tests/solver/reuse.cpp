@@ -1,9 +1,11 @@
 // One set-up for many solves, new values, and threads.
+#include <Eigen/Cholesky>
 #include <atomic>
 #include <cstdlib>
 #include <new>
 #include <numeric>
 #include <thread>
+#include <tuple>
 
 #include "gabp/local.hpp"
 #include "systems.hpp"
@@ -273,6 +275,24 @@ TEST_CASE("the preconditioner is linear, symmetric and positive") {
   std::vector<double> r(100, 1);
   CHECK_THROWS_AS(Solver(generate("poisson2d", 100), {.method = Method::jacobi}).precondition(r, r),
                   InputError);
+}
+
+TEST_CASE("the cycle stays positive where a constraint ties several variables") {
+  const Matrix grid = generate("poisson2d", 900);
+  const Index n = grid.size();
+  for (const auto& [tied, apart, weight] : {std::tuple{3, 1, 100.0}, {3, 97, 100.0}, {4, 97, 3.0}}) {
+    std::vector<Entry> entries = entries_of(grid);
+    for (Index i = 0; i < tied; ++i) {
+      for (Index j = 0; j < tied; ++j) entries.push_back({310 + i * apart, 310 + j * apart, weight});
+    }
+    Solver solver(Matrix::from_entries(n, entries), {.method = Method::gabp_multilevel});
+    Eigen::MatrixXd inverse = Eigen::MatrixXd::Identity(n, n);
+    for (Index j = 0; j < n; ++j) {
+      const std::span column(inverse.col(j).data(), n);
+      solver.precondition(column, column);
+    }
+    CHECK(inverse.llt().info() == Eigen::Success);
+  }
 }
 
 }  // namespace

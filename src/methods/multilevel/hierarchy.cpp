@@ -43,11 +43,24 @@ bool affords_two_visits(const Level<T>& above, const Level<T>& level) {
   return level.inverse.size() == 0 && level.pass.work() * 2.4 < above.pass.work();
 }
 
+/// A few such rows, as from constraints on three or more variables, can make the pass amplify some error more
+/// than twofold, and the cycle is then indefinite. Gauss-Seidel's pivots never do that.
+bool has_strong_repulsion(const Csr& a) {
+  for (Index i = 0; i < a.size; ++i) {
+    double repulsion = 0;
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) repulsion += std::max(a.value[k], 0.0);
+    if (repulsion > 0.1 * a.diagonal[i]) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Smoothing smoothing_for(const Csr& a, PassSettings settings, bool coarse) {
   // Colours leave fewer single rows on the small levels, but read a large one's vectors too often.
   constexpr Index largest_coloured = 400'000;
+  if (settings.couplings == Couplings::attractive && has_strong_repulsion(a))
+    settings.couplings = Couplings::mixed;
   const bool may_solve_lines = settings.hardware.backend->on_host() && settings.couplings != Couplings::mixed;
   const double fill = may_solve_lines ? fill_share(a) : 1;
   const bool lines = fill < 0.01;
