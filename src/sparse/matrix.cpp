@@ -43,7 +43,7 @@ void Matrix::multiply(std::span<const double> x, std::span<double> y) const {
 bool Matrix::same_pattern(const Matrix& other) const {
   const OwnedCsr& mine = storage_->symmetric;
   const OwnedCsr& theirs = other.storage_->symmetric;
-  return &mine == &theirs || (mine.start == theirs.start && mine.column == theirs.column);
+  return &mine == &theirs || mine.same_pattern(theirs);
 }
 
 Matrix Matrix::laplacian(double shift) const {
