@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "sparse/prefetch.hpp"
+
 namespace gabp {
 
 Traversal::Traversal(const Csr& a) : parent(a.size, root), coupling(a.size, 0) {
+  constexpr std::size_t lead = 4;  // In rows.
   std::vector<bool> reached(a.size, false);
   order.reserve(a.size);
   for (Index first = 0; first < a.size; ++first) {
@@ -12,6 +15,8 @@ Traversal::Traversal(const Csr& a) : parent(a.size, root), coupling(a.size, 0) {
     reached[first] = true;
     order.push_back(first);
     for (std::size_t at = component_start.back(); at < order.size(); ++at) {
+      if (at + 2 * lead < order.size()) __builtin_prefetch(a.start + order[at + 2 * lead]);
+      if (at + lead < order.size()) prefetch_row(a, order[at + lead]);
       const Index i = order[at];
       for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
         const Index j = a.column[k];

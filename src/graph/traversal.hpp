@@ -12,9 +12,9 @@ struct Traversal {
 
   static constexpr Index root = -1;
 
-  std::vector<Index> order;               ///< Component after component, parents before their children.
-  std::vector<Index> parent;              ///< By variable, or `root`.
-  std::vector<double> coupling;           ///< By variable: A_ij with its parent j.
+  Vector<Index> order;                    ///< Component after component, parents before their children.
+  Vector<Index> parent;                   ///< By variable, or `root`.
+  Vector<double> coupling;                ///< By variable: A_ij with its parent j.
   std::vector<Index> component_start{0};  ///< In `order`, and the end.
   Index edges = 0;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,6 +24,12 @@ namespace gabp {
   __builtin_prefetch(a.column + end);
   __builtin_prefetch(a.value + end);
   __builtin_prefetch(a.diagonal + i);
+}
+
+/// For a loop that is at entry k of 0 to `last`: the entry whose target it should fetch now.
+inline Index entry_ahead(Index k, Index last) {
+  constexpr Index distance = 64;
+  return std::min(k, last - distance) + distance;
 }
 
 /// For a loop that reads the rows in order, and is at row i.

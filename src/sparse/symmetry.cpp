@@ -18,6 +18,11 @@ void for_each_place(const Csr& a, const Visit& visit) {
   }
 }
 
+std::span<const Index> earlier_neighbours(const Csr& a, Index i) {
+  const Index* const first = a.column + a.start[i];
+  return {first, first + std::count_if(first, first + a.degree(i), [i](Index j) { return j < i; })};
+}
+
 /// Calls paired(i, j, k, mirror) for each entry below the diagonal whose mirror is stored, and lone(i, j, k)
 /// for each entry that has none. Rows are sorted, so row j is asked for its mirrors in their stored order.
 template <class Paired, class Lone>
@@ -27,7 +32,21 @@ void match_mirrors(const Csr& a, const Paired& paired, const Lone& lone) {
     for (; next[j] < a.start[j + 1] && a.column[next[j]] < column; ++next[j])
       lone(j, a.column[next[j]], next[j]);
   };
+  constexpr Index lead = 4;  // In rows. Mirrors may lie anywhere, so they are fetched early, in two steps.
   for (Index i = 0; i < a.size; ++i) {
+    if (i < a.size - 2 * lead) {
+      for (const Index j : earlier_neighbours(a, i + 2 * lead)) {
+        __builtin_prefetch(&next[j]);
+        __builtin_prefetch(a.start + j);
+      }
+      for (const Index j : earlier_neighbours(a, i + lead)) {
+        if (j < i) {
+          __builtin_prefetch(a.column + next[j]);
+          __builtin_prefetch(a.value + next[j]);
+          __builtin_prefetch(a.diagonal + j);
+        }
+      }
+    }
     Index k = a.start[i];
     for (; k < a.start[i + 1] && a.column[k] < i; ++k) {
       const Index j = a.column[k];

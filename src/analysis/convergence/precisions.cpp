@@ -5,6 +5,7 @@
 
 #include "graph/messages.hpp"
 #include "methods/spectrum/lanczos.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp {
 
@@ -44,12 +45,14 @@ PrecisionFixedPoint::PrecisionFixedPoint(const Csr& a, double work)
 
 double PrecisionFixedPoint::sweep() {
   double change = 0;
+  const Index last = a_.entries() - 1;
   for (Index i = 0; i < a_.size; ++i) {
     const double sign = std::copysign(1.0, a_.diagonal[i]);
     double total = sign;
     double moved = 0;
     bool flipped = false;
     for (Index k = a_.start[i]; k < a_.start[i + 1]; ++k) {
+      __builtin_prefetch(&total_[a_.column[entry_ahead(k, last)]]);
       const double square = coupling_[k] * coupling_[k];
       if (square == 0) continue;
       const double own = total_[i] - in_[k];
