@@ -26,25 +26,29 @@ inline bool is_pivot(double precision) { return std::isfinite(precision) && std:
 
 /// Calls deliver(k, message) for the message to each neighbour k of a variable:
 ///
-///     (q, h) = unary + c·Σ_{l≠k} incoming_l + (c − 1)·incoming_k,   g = −A_k / (c q),   message = (g A_k /
-///     c, g h).
+///     (q, h) = unary + c·Σ_{l≠k} incoming_l + (c − 1)·incoming_k,
+///     g = −A_k / (c q),   message = (g A_k / c, g h).
 ///
 /// Each sum is a prefix plus a suffix, so a hub costs its degree and no message is ever subtracted.
-/// `scratch` has room for the degree. Returns false if some q is zero.
-template <class Deliver>
-bool compute_messages(Gaussian unary, std::span<const Gaussian> incoming, const double* coupling, double c,
-                      Gaussian* scratch, const Deliver& deliver) {
+/// `incoming` is a span of what converts to a Gaussian. `scratch` has room for the degree. Returns false if
+/// some q is zero.
+template <class Incoming, class Deliver>
+[[gnu::always_inline]] inline bool compute_messages(Gaussian unary, const Incoming& incoming,
+                                                    const double* coupling, double c, Gaussian* scratch,
+                                                    const Deliver& deliver) {
   const auto degree = static_cast<Index>(incoming.size());
   Gaussian later;
   for (Index k = degree - 1; k >= 0; --k) {
     scratch[k] = later;
-    later = later + c * incoming[k];
+    later = later + c * Gaussian(incoming[k]);
   }
   bool sound = true;
   Gaussian earlier = unary;
   for (Index k = 0; k < degree; ++k) {
-    const Gaussian cavity = earlier + scratch[k] + (c - 1) * incoming[k];
-    earlier = earlier + c * incoming[k];
+    const Gaussian own(incoming[k]);
+    const Gaussian others = earlier + scratch[k];
+    const Gaussian cavity = c == 1 ? others : others + (c - 1) * own;
+    earlier = earlier + c * own;
     const double share = coupling[k] / c;
     const double gain = share != 0 ? -share / cavity.precision : 0;
     if (std::isfinite(gain * share)) {

@@ -1,60 +1,86 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "gabp/matrix.hpp"
+#include "sparse/memory.hpp"
 
 namespace gabp {
 
-/// A binary heap that holds every variable, and so never allocates. Ties go to the lower number.
+/// A tournament among all the variables, which never allocates. Ties go to the lower number. A variable keeps
+/// its place, and meets rivals that share its cache line, so this costs far fewer misses than a heap.
 class VariableQueue {
  public:
-  explicit VariableQueue(Index size) : heap_(size), place_(size) {}
-
-  void reset(double priority) {
-    for (Index i = 0; i < std::ssize(heap_); ++i) put(i, {priority, i});
+  explicit VariableQueue(Index size) : size_(size) {
+    std::size_t places = 0;
+    for (std::size_t entrants = std::max(size, 1); entrants > 1 || rounds_.empty();) {
+      entrants = (entrants + group - 1) / group;
+      rounds_.push_back(places);
+      places += entrants * group;
+    }
+    rounds_.push_back(places++);
+    priority_.assign(places, absent);
+    winner_.resize(places - rounds_[1]);
   }
 
-  [[nodiscard]] Index top() const { return heap_[0].variable; }
-  [[nodiscard]] double top_priority() const { return heap_[0].priority; }
+  void reset(double priority) {
+    std::fill_n(priority_.begin(), size_, priority);
+    for (std::size_t round = 0; round + 1 < rounds_.size(); ++round) {
+      for (std::size_t match = 0; rounds_[round] + match * group < rounds_[round + 1]; ++match)
+        play(round, match);
+    }
+  }
+
+  [[nodiscard]] Index top() const { return winner_.back(); }
+  [[nodiscard]] double top_priority() const { return priority_.back(); }
 
   /// Sets the priority of the top variable to 0.
   void clear_top() {
-    const Item item{0, top()};
-    std::size_t at = 0;
-    for (std::size_t child = 1; child < heap_.size(); child = 2 * at + 1) {
-      if (child + 1 < heap_.size() && heap_[child + 1].precedes(heap_[child])) ++child;
-      if (!heap_[child].precedes(item)) break;
-      put(at, heap_[child]);
-      at = child;
-    }
-    put(at, item);
+    std::size_t at = top();
+    priority_[at] = 0;
+    for (std::size_t round = 0; round + 1 < rounds_.size(); ++round) play(round, at /= group);
   }
 
+  [[gnu::always_inline]] void will_raise(Index variable) const { __builtin_prefetch(&priority_[variable]); }
+
   void raise(Index variable, double amount) {
-    std::size_t at = place_[variable];
-    const Item item{heap_[at].priority + amount, variable};
-    for (; at > 0 && item.precedes(heap_[(at - 1) / 2]); at = (at - 1) / 2) put(at, heap_[(at - 1) / 2]);
-    put(at, item);
+    std::size_t at = variable;
+    const double priority = priority_[at] += amount;
+    for (std::size_t round = 1; round < rounds_.size(); ++round) {
+      const std::size_t place = rounds_[round] + (at /= group);
+      if (priority < priority_[place] || (priority == priority_[place] && variable >= winner(place))) return;
+      priority_[place] = priority;
+      winner(place) = variable;
+    }
   }
 
  private:
-  struct Item {
-    double priority;
-    Index variable;
+  static constexpr std::size_t group = 8;
+  static constexpr double absent = -1;
 
-    [[nodiscard]] bool precedes(const Item& other) const {
-      return priority > other.priority || (priority == other.priority && variable < other.variable);
-    }
-  };
+  Index& winner(std::size_t place) { return winner_[place - rounds_[1]]; }
 
-  void put(std::size_t at, Item item) {
-    heap_[at] = item;
-    place_[item.variable] = static_cast<Index>(at);
+  /// Sends the first of a group's best to the next round, with no branch to mispredict.
+  void play(std::size_t round, std::size_t match) {
+    const std::size_t first = rounds_[round] + match * group;
+    const double* const p = &priority_[first];
+    const double best = std::max(std::max(std::max(p[0], p[1]), std::max(p[2], p[3])),
+                                 std::max(std::max(p[4], p[5]), std::max(p[6], p[7])));
+    unsigned ties = 0;
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < group; ++k) ties |= static_cast<unsigned>(p[k] >= best) << k;
+    const std::size_t from = first + std::countr_zero(ties);
+    priority_[rounds_[round + 1] + match] = best;
+    winner(rounds_[round + 1] + match) = round == 0 ? static_cast<Index>(from) : winner(from);
   }
 
-  std::vector<Item> heap_;
-  std::vector<Index> place_;
+  Index size_;
+
+  std::vector<std::size_t> rounds_;  ///< Where each begins among the places. The first holds the variables.
+  Vector<double> priority_;
+  Vector<Index> winner_;  ///< From the second round on.
 };
 
 }  // namespace gabp

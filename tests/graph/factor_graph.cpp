@@ -118,16 +118,18 @@ TEST_CASE("a traversal counts components and cycles, and skips explicit zeros") 
 
 TEST_CASE("the queue always offers the variable of highest priority") {
   Dice dice(1);
-  std::vector<double> priority(37, 1);
-  VariableQueue queue(37);
+  const Index size = GENERATE(1, 8, 9, 37, 64, 65, 600);
+  std::vector<double> priority(size, 1);
+  VariableQueue queue(size);
   queue.reset(1);
-  for (int round = 0; round < 300; ++round) {
-    const Index raised = dice.below(37);
+  for (int round = 0; round < 3000; ++round) {
+    const Index raised = dice.below(size);
     const double amount = dice.below(3);
     queue.raise(raised, amount);
     priority[raised] += amount;
     REQUIRE(queue.top() == std::ranges::max_element(priority) - priority.begin());
-    if (round % 3 != 0) continue;
+    REQUIRE(queue.top_priority() == priority[queue.top()]);
+    if (round % 3 == 0) continue;
     priority[queue.top()] = 0;
     queue.clear_top();
   }

@@ -10,6 +10,7 @@
 
 #include "methods/stationary/host.hpp"
 #include "methods/stationary/routes.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp {
 namespace {
@@ -21,7 +22,7 @@ struct SharedMessage {
   std::atomic<double> precision;
   std::atomic<double> information;
 
-  [[nodiscard]] Gaussian load() const { return {precision.load(relaxed), information.load(relaxed)}; }
+  explicit operator Gaussian() const { return {precision.load(relaxed), information.load(relaxed)}; }
   void store(Gaussian message) {
     precision.store(message.precision, relaxed);
     information.store(message.information, relaxed);
@@ -57,7 +58,7 @@ class AsynchronousIteration final : public MessageIteration {
       block.begin = row;
       while (row < a.size && std::int64_t{a.start[row]} + row < work) ++row;
       block.end = row;
-      block.seen.resize(degree);
+
       block.scratch.resize(degree);
     }
     for (int id = 1; id < route.threads; ++id) {
@@ -69,7 +70,7 @@ class AsynchronousIteration final : public MessageIteration {
     const std::int64_t sweeps = std::min(batch_for(goal.reduction), goal.max_iterations);
     run_batch(sweeps);
     if (broken_.load(relaxed)) return {.iterations = sweeps, .failure = Status::zero_pivot};
-    const Step result = report_beliefs(sweeps, [this](Index k) { return incoming_[k].load(); });
+    const Step result = report_beliefs(sweeps, [this](Index k) { return Gaussian(incoming_[k]); });
     sweeps_done_ += sweeps;
     reduction_ = std::max(result.residual, result.scaled);
     return result;
@@ -79,7 +80,7 @@ class AsynchronousIteration final : public MessageIteration {
   struct alignas(64) Block {
     Index begin = 0;
     Index end = 0;
-    std::vector<Gaussian> seen;
+
     std::vector<Gaussian> scratch;
   };
 
@@ -101,12 +102,18 @@ class AsynchronousIteration final : public MessageIteration {
   }
 
   void sweep(Block& block) {
+    const Csr rows = a;  // Local, or each atomic access would make the compiler read the pointers again.
+    const Index last = rows.entries() - 1;
+    const Index* const reverse = reverse_.data();
+    SharedMessage* const messages = incoming_.data();
     for (Index i = block.begin; i < block.end; ++i) {
-      const Index first = a.start[i];
-      const std::span seen(block.seen.data(), a.degree(i));
-      for (Index k = 0; k < a.degree(i); ++k) seen[k] = incoming_[first + k].load();
-      const auto deliver = [&](Index k, Gaussian message) { incoming_[reverse_[first + k]].store(message); };
-      if (!compute_messages({a.diagonal[i], b[i]}, seen, a.value + first, 1, block.scratch.data(), deliver)) {
+      const Index first = rows.start[i];
+      const auto deliver = [&](Index k, Gaussian message) {
+        __builtin_prefetch(messages + reverse[entry_ahead(first + k, last)]);
+        messages[reverse[first + k]].store(message);
+      };
+      if (!compute_messages({rows.diagonal[i], b[i]}, std::span(messages + first, rows.degree(i)),
+                            rows.value + first, 1, block.scratch.data(), deliver)) {
         broken_.store(true, relaxed);
       }
     }
@@ -145,7 +152,7 @@ class AsynchronousIteration final : public MessageIteration {
   }
 
   const std::vector<Index>& reverse_;
-  std::vector<SharedMessage> incoming_;
+  Vector<SharedMessage> incoming_;
   std::vector<Block> blocks_;
   std::atomic<int> behind_ = 0;
   std::atomic<bool> broken_ = false;

@@ -7,14 +7,15 @@
 #include "graph/variable_queue.hpp"
 #include "methods/stationary/host.hpp"
 #include "methods/stationary/routes.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp {
 namespace {
 
 class ResidualDrivenRoute final : public HostRoute {
  public:
-  ResidualDrivenRoute(const Csr& matrix, std::vector<Index> reverse_entry)
-      : HostRoute(matrix), reverse(std::move(reverse_entry)), urgency(a.size) {
+  ResidualDrivenRoute(const Csr& matrix, std::span<const Index> reverse_entry)
+      : HostRoute(matrix), reverse(reverse_entry.begin(), reverse_entry.end()), urgency(a.size) {
     // Per message that the variable would send, or else a hub would answer each of its leaves.
     for (Index i = 0; i < a.size; ++i) urgency[i] = std::sqrt(weight[i]) / std::max(a.degree(i), 1);
   }
@@ -27,7 +28,7 @@ class ResidualDrivenRoute final : public HostRoute {
     return std::make_unique<ResidualDrivenRoute>(matrix, reverse);
   }
 
-  std::vector<Index> reverse;
+  Vector<Index> reverse;
   Vector<double> urgency;  ///< By variable: the priority that a unit change of information gives it.
 };
 
@@ -49,7 +50,9 @@ class ResidualDrivenIteration final : public MessageIteration {
   Step step(const Goal& /*goal*/) override {
     for (std::int64_t work = 0; work < a.nonzeros() && queue_.top_priority() > 0;) {
       const Index i = queue_.top();
+      will_send_from(i);
       queue_.clear_top();
+      will_read_row(queue_.top());  // It is next, unless a neighbour overtakes it.
       if (!send_from(i)) return {.failure = Status::zero_pivot};
       work += 1 + a.degree(i);
     }
@@ -68,6 +71,22 @@ class ResidualDrivenIteration final : public MessageIteration {
     }
   }
 
+  [[gnu::always_inline]] void will_read_row(Index i) const {
+    prefetch_row(a, i);
+    for (Index k = a.start[i]; k < a.start[i + 1]; k += 4) __builtin_prefetch(incoming_.data() + k);
+    __builtin_prefetch(incoming_.data() + a.start[i + 1]);
+    __builtin_prefetch(route_.reverse.data() + a.start[i]);
+    __builtin_prefetch(&b[i]);
+  }
+
+  [[gnu::always_inline]] void will_send_from(Index i) const {
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
+      __builtin_prefetch(&incoming_[route_.reverse[k]]);
+      __builtin_prefetch(&route_.urgency[a.column[k]]);
+      queue_.will_raise(a.column[k]);
+    }
+  }
+
   bool send_from(Index i) {
     const Index first = a.start[i];
     const auto deliver = [&](Index k, Gaussian message) {
@@ -83,7 +102,7 @@ class ResidualDrivenIteration final : public MessageIteration {
   }
 
   const ResidualDrivenRoute& route_;
-  std::vector<Gaussian> incoming_;
+  Vector<Gaussian> incoming_;
   std::vector<Gaussian> scratch_;
   VariableQueue queue_;
   double typical_mean_ = 0;  // Gives a change of precision the units of information.
