@@ -1,9 +1,11 @@
 // Random matrices on both sides of each boundary: no run contradicts a verdict, and the radii are right.
 #include <array>
+#include <numbers>
 
 #include "analysis/dense_oracle.hpp"
 #include "gabp/check.hpp"
 #include "gabp/solver.hpp"
+#include "methods/spectrum/eigenvalues.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 
@@ -145,6 +147,15 @@ TEST_CASE("both repairs solve definite matrices up to the edge of definiteness")
     CHECK(run(a, dice, {.method = Method::gabp_reweighted}).success);
     CHECK(run(a, dice, {.method = Method::gabp_loaded}).success);
   }
+}
+
+TEST_CASE("the range of a tridiagonal matrix with constant diagonals is its closed form") {
+  const int size = GENERATE(1, 2, 3, 2000);
+  const double beside = GENERATE(0.0, 0.4, -3.0);
+  const Interval range = tridiagonal_range(std::vector(size, 0.25), std::vector(size - 1, beside));
+  const double reach = 2 * std::abs(beside) * std::cos(std::numbers::pi / (size + 1));
+  CHECK(std::abs(range.low - (0.25 - reach)) < 1e-14);
+  CHECK(std::abs(range.high - (0.25 + reach)) < 1e-14);
 }
 
 }  // namespace gabp::test

@@ -4,6 +4,7 @@
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <stdexcept>
 
@@ -104,12 +105,28 @@ OuterEigenvalues arnoldi(const LinearOperator& map, std::int64_t restarts) {
   return found;
 }
 
+/// The largest eigenvalue of sign·T is the least σ at which σI − sign·T has only positive pivots. Bisection
+/// finds it in time linear in the size, where all the eigenvalues would take quadratic time.
+double top_of_tridiagonal(double sign, std::span<const double> diagonal, std::span<const double> beside) {
+  const auto lies_under = [&](double sigma) {
+    double pivot = sigma - sign * diagonal[0];
+    for (std::size_t k = 0; k < beside.size() && pivot > 0; ++k)
+      pivot = sigma - sign * diagonal[k + 1] - beside[k] * (beside[k] / pivot);
+    return pivot > 0;
+  };
+  double low = (sign * as_vector(diagonal)).maxCoeff();
+  double width = beside.empty() ? 0 : 2 * as_vector(beside).lpNorm<Eigen::Infinity>();  // Gershgorin.
+  for (int bit = 0; bit < std::numeric_limits<double>::digits; ++bit) {
+    width /= 2;
+    if (!lies_under(low + width)) low += width;
+  }
+  return low;
+}
+
 }  // namespace
 
 Interval tridiagonal_range(std::span<const double> diagonal, std::span<const double> beside) {
-  Eigen::SelfAdjointEigenSolver<MatrixXd> solver;
-  solver.computeFromTridiagonal(as_vector(diagonal), as_vector(beside), Eigen::EigenvaluesOnly);
-  return {solver.eigenvalues().minCoeff(), solver.eigenvalues().maxCoeff()};
+  return {-top_of_tridiagonal(-1, diagonal, beside), top_of_tridiagonal(1, diagonal, beside)};
 }
 
 Eigenvalues modes_of_sequence(const std::vector<std::vector<double>>& sequence) {
