@@ -24,10 +24,9 @@ bool settle(Region& region, double budget) {
   for (int sweeps = 0; greatest > goal && std::isfinite(greatest); ++sweeps) {
     const double threshold = std::max(goal, sending_share * greatest);
     if (greatest <= stage_end) {
-      // While the threshold falls the region grows, so the stages to come are taken to cost 1, 2, 3, ...
-      // times this one.
+      // While the threshold falls the region grows, so each later stage is taken to cost twice this one.
       const double stages = 1 + std::log(threshold / goal) / std::log(stage_reduction);
-      const double allowed = (budget - region.work()) / (stages * (stages + 1) / 2);
+      const double allowed = (budget - region.work()) / (2 * stages - 1);
       work_limit = std::min(budget, region.work() + std::max(allowed, least_stage_work));
       stage_end = greatest / stage_reduction;
     }
