@@ -71,7 +71,7 @@ gabp_bench_target(executable gabp-bench-repeated SOURCES repeated_solves.cpp
 gabp_bench_target(executable gabp-bench-updates SOURCES local_updates.cpp
                   LIBRARIES gabp_runner CLI11::CLI11 fmt::fmt OPTIONS ${untimed})
 gabp_bench_target(executable gabp-bench-adapters SOURCES adapters/overhead.cpp
-                  LIBRARIES gabp::gabp Eigen3::Eigen fmt::fmt OPTIONS ${native})
+                  LIBRARIES gabp::io Eigen3::Eigen fmt::fmt OPTIONS ${native})
 gabp_bench_target(executable gabp-bench-kernels SOURCES kernels.cpp LIBRARIES gabp::gabp benchmark::benchmark
                   OPTIONS ${native})
 

@@ -1,4 +1,4 @@
-// Times the Eigen and C interfaces beside the native call, and beside Eigen's CG on small systems.
+// Times the Eigen and C interfaces beside the native call, and beside Eigen's CG on files and small families.
 // Every time covers the way from the caller's arrays to x, at a tolerance of 1e-8 on one thread.
 #include <fmt/core.h>
 
@@ -10,6 +10,7 @@
 #include "gabp/eigen.hpp"
 #include "gabp/gabp.h"
 #include "gabp/generate.hpp"
+#include "gabp/io.hpp"
 #include "support/timing.hpp"
 
 namespace gabp::bench {
@@ -78,25 +79,27 @@ std::vector<double> medians(const std::vector<Run>& runs, int repetitions) {
 }
 
 void report(const std::string& family, std::int64_t size, int repetitions) {
-  const Rows a = rows_of(generate(family, size));
+  const bool is_file = std::filesystem::exists(family);
+  const Rows a = rows_of(is_file ? read_matrix(family) : generate(family, size));
   const Columns lower = a.triangularView<Eigen::Lower>();
   const VectorXd b = Eigen::Map<const VectorXd>(normal_vector(a.rows()).data(), a.rows());
   VectorXd x = b;
   std::vector<Run> runs{[&] { return solve_natively(a, b, x); }, [&] { return solve_from_c(a, b, x); },
                         [&] { return solve_with<Solver<Rows, both>>(a, b, x); },
                         [&] { return solve_with<Solver<Columns>>(lower, b, x); }};
-  const bool is_small = size <= 10'000;
-  if (is_small) runs.emplace_back([&] { return solve_with<Eigen::ConjugateGradient<Rows, both>>(a, b, x); });
+  const bool with_cg = is_file || size <= 10'000;
+  if (with_cg) runs.emplace_back([&] { return solve_with<Eigen::ConjugateGradient<Rows, both>>(a, b, x); });
   const std::vector<double> t = medians(runs, repetitions);
   fmt::print("| {} | {} | {:.3g} | {:.2f} | {:.2f} | {:.2f} | {} |\n", family, a.rows(), 1e3 * t[0],
-             t[1] / t[0], t[2] / t[0], t[3] / t[0], is_small ? fmt::format("{:.2f}", t[2] / t[4]) : "");
+             t[1] / t[0], t[2] / t[0], t[3] / t[0], with_cg ? fmt::format("{:.2f}", t[2] / t[4]) : "");
 }
 
 }  // namespace
 }  // namespace gabp::bench
 
 int main(int argc, char** argv) try {
-  if (argc < 3) throw std::invalid_argument("usage: gabp-bench-adapters SIZE REPETITIONS [FAMILY...]");
+  if (argc < 3)
+    throw std::invalid_argument("usage: gabp-bench-adapters SIZE REPETITIONS [FAMILY or FILE...]");
   const std::int64_t size = std::stoll(argv[1]);
   const int repetitions = std::max(1, std::stoi(argv[2]));
   std::vector<std::string> families(argv + 3, argv + argc);

@@ -1,0 +1,375 @@
+"""Times each feature through each interface, on one thread, beside its best peer or its floor.
+
+Prints a Markdown table with a column for each size. A cell holds gabp's time and, in brackets, the peer's over
+it. The systems are of kinds that `gabp generate` does not make. It needs the bench preset, the Python package
+and PyAMG. Run it with OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1.
+"""
+
+import argparse
+import contextlib
+import csv
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pyamg.relaxation import relaxation
+from scipy import io, sparse, spatial
+from scipy.sparse import linalg
+
+import gabp
+
+TOLERANCE = 1e-8
+ITERATIONS = 10
+BYTES_PER_SECOND = 50e9
+SCRIPT = "import scipy.io, scipy.sparse.linalg"
+
+# The feature, its interface, the peer, gabp's seconds and the peer's.
+Cell = tuple[str, str, str, float, float]
+
+
+def network(n: int, i: Any, j: Any, weight: Any) -> Any:
+    """Each diagonal entry is 2% over the sum of its row's weights, so that every method converges."""
+    w = sparse.coo_array((weight, (i.astype(np.int32), j.astype(np.int32))), shape=(n, n))
+    w = (w + w.T).tocsr()
+    return (sparse.diags_array(1.02 * abs(w).sum(axis=1) + 1e-3) - w).tocsr()
+
+
+def lattice(n: int, dice: np.random.Generator) -> Any:
+    """An oblong of triangles, in order, with log-normal weights."""
+    width = round((2.5 * n) ** 0.5)
+    g = np.arange(n // width * width).reshape(-1, width)
+    i = np.concatenate([g[:, 1:], g[1:], g[1:, 1:]], axis=None)
+    j = np.concatenate([g[:, :-1], g[:-1], g[:-1, :-1]], axis=None)
+    return network(g.size, i, j, dice.lognormal(size=i.size))
+
+
+def scatter(n: int, dice: np.random.Generator) -> Any:
+    """Random points of a square, in random order, with about six neighbours and weights of both signs."""
+    i, j = spatial.KDTree(dice.random((n, 2))).query_pairs((6 / np.pi / n) ** 0.5, output_type="ndarray").T
+    return network(n, i, j, dice.normal(size=i.size))
+
+
+def tree(n: int, dice: np.random.Generator) -> Any:
+    """In random order."""
+    label, child = dice.permutation(n), np.arange(1, n)
+    return network(n, label[child], label[dice.integers(child)], dice.lognormal(size=n - 1))
+
+
+def median_of(measure: Callable[[], Any]) -> Any:
+    """Of as many measurements as fit in a fifth of a second. Each is a number, or several."""
+    end = time.perf_counter() + 0.2
+    values = [measure()]
+    while time.perf_counter() < end:
+        values.append(measure())
+    return np.median(values, axis=0)
+
+
+def once(work: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    start = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    return float(median_of(lambda: once(work, *arguments, **options)))
+
+
+def output(*command: object) -> str:
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
+
+
+def by_gabp(a: Any, b: Any, rtol: float = TOLERANCE, method: str = "auto") -> None:
+    if gabp.solve(a, b, rtol=rtol, method=method)[1] != 0:
+        raise RuntimeError(f"{method} did not solve a system")
+
+
+def by_scipy(a: Any, b: Any, rtol: float = TOLERANCE) -> Any:
+    a = a.tocsr() if sparse.issparse(a) else a
+    return linalg.cg(a, b, rtol=rtol, M=sparse.diags_array(1 / a.diagonal()))[0]
+
+
+@dataclass
+class Case:
+    build: Path
+    size: int
+    a: Any
+    b: Any
+    file: Path
+
+    def program(self, *arguments: object) -> str:
+        return output(self.build / "gabp", *arguments, "--threads", 1)
+
+    def scratch(self, name: str) -> Path:
+        return self.file.with_name(name)
+
+
+def files(case: Case) -> Iterator[Cell]:
+    """gabp's times are those of a fresh process, and its write includes flushing to the disk."""
+    full = case.a.tocoo()
+    dice = np.random.default_rng(0)
+    order = dice.permutation(full.nnz)
+    values = full.data * (1 + 2e-16 * dice.integers(-1, 2, full.nnz))
+    shuffled = case.scratch("shuffled.mtx")
+    io.mmwrite(
+        shuffled, sparse.coo_array((values[order], (full.row[order], full.col[order]))), symmetry="general"
+    )
+
+    def ours(path: Path) -> Any:
+        command = (case.build / "bench/time_io", path, case.scratch("out.mtx"), 1)
+        return median_of(lambda: [float(word) for word in output(*command).split()])
+
+    def theirs(path: Path) -> float:
+        return seconds(lambda: io.mmread(path).tocsr())
+
+    read, write = ours(case.file)[:2]
+    yield "read", "C++", "`mmread`", read, theirs(case.file)
+    yield "read, shuffled and inexactly symmetric", "C++", "`mmread`", ours(shuffled)[0], theirs(shuffled)
+    lower = sparse.tril(full, format="coo")
+    yield (
+        "write",
+        "C++",
+        "`mmwrite`",
+        write,
+        seconds(io.mmwrite, case.scratch("out.mtx"), lower, symmetry="general"),
+    )
+
+
+def default_solver(case: Case) -> Iterator[Cell]:
+    a, b = case.a, case.b
+    line = output(case.build / "gabp-bench-adapters", case.size, 1 + 200_000 // case.size // 2 * 2, case.file)
+    native, c, eigen, _, over_cg = (float(word) for word in line.splitlines()[-1].split("|")[3:8])
+    for interface, factor in {"C++": 1, "C": c, "Eigen": eigen}.items():
+        yield "`auto`", interface, "Eigen's CG", 1e-3 * native * factor, 1e-3 * native * eigen / over_cg
+    yield "`auto`", "Python", "`cg`", seconds(by_gabp, a, b), (theirs := seconds(by_scipy, a, b))
+    for method in ("gabp-cg", "gabp-multilevel"):
+        yield f"`{method}`", "Python", "`cg`", seconds(by_gabp, a, b, method=method), theirs
+    with_files = seconds(lambda: io.mmwrite(case.scratch("x.mtx"), io.mmread(case.file).tocsr() @ b[:, None]))
+    ours = seconds(case.program, "solve", case.file, "--output", case.scratch("x.mtx"))
+    script = once(output, sys.executable, "-c", SCRIPT) + with_files + theirs
+    yield "`auto`, with files", "program", "a SciPy script", ours, script
+
+
+def conversions(case: Case) -> Iterator[Cell]:
+    a, b = case.a, case.b
+    wide = sparse.csr_array((a.data, a.indices.astype(np.int64), a.indptr.astype(np.int64)))
+    forms = {"COO": (a.tocoo(), b), "CSC": (a.tocsc(), b), "int64 indices": (wide, b)}
+    if case.size <= 10_000:
+        forms["a dense array"] = a.toarray(), b
+    for name, form in forms.items():
+        yield f"`auto` from {name}", "Python", "`cg`", seconds(by_gabp, *form), seconds(by_scipy, *form)
+    single = a.astype(np.float32), b.astype(np.float32), 1e-4
+    yield (
+        "`auto` in float32, to 1e-4",
+        "Python",
+        "`cg`",
+        seconds(by_gabp, *single),
+        seconds(by_scipy, *single),
+    )
+
+
+def named_methods(case: Case) -> Iterator[Cell]:
+    """The time of one of the first few iterations, with its residual and without the set-up."""
+    a, b = case.a, case.b
+
+    def ours(method: str) -> float:
+        solver = gabp.Solver(a, method=method)
+
+        def measure() -> float:
+            solver.solve(b, rtol=1e-14, maxiter=ITERATIONS)
+            assert solver.result is not None
+            return solver.result.solve_seconds / solver.result.iterations
+
+        return float(median_of(measure))
+
+    def relax(sweep: Callable[..., object]) -> None:
+        x = np.zeros_like(b)
+        for _ in range(ITERATIONS):
+            sweep(a, x, b)
+            np.linalg.norm(b - a @ x)
+
+    krylov = {"rtol": 1e-14, "maxiter": ITERATIONS}
+    jacobi = sparse.diags_array(1 / a.diagonal())
+    peers: dict[str, tuple[str, Callable[[], object]]] = {
+        "jacobi": ("PyAMG", partial(relax, relaxation.jacobi)),
+        "gauss-seidel": ("PyAMG", partial(relax, relaxation.gauss_seidel)),
+        "sor": ("PyAMG", partial(relax, partial(relaxation.sor, omega=1.5))),
+        "cg": ("`cg`", partial(linalg.cg, a, b, M=jacobi, **krylov)),
+        "cg-plain": ("`cg`", partial(linalg.cg, a, b, **krylov)),
+        "minres": ("`minres`", partial(linalg.minres, a, b, M=jacobi, **krylov)),
+    }
+    for method, (peer, work) in peers.items():
+        yield f"`{method}`, an iteration", "Python", peer, ours(method), seconds(work) / ITERATIONS
+    # A sweep reads each entry's value and column, reads and writes its message, and moves six numbers a row.
+    floor = (44 * (a.nnz - b.size) + 48 * b.size) / BYTES_PER_SECOND
+    for schedule in ("sync", "damped", "serial", "reweighted", "loaded", "async", "residual"):
+        yield f"`gabp-{schedule}`, a sweep", "Python", "floor", ours(f"gabp-{schedule}"), floor
+
+
+def exact_methods(case: Case) -> Iterator[Cell]:
+    """CHOLMOD's time is that of its first run in a study."""
+    study = case.program(
+        "compare", case.file, "--methods", "cholmod", "--repetitions", 1, "--time-limit", 60, "--csv", "-"
+    )
+    theirs = float(next(csv.DictReader(study.splitlines()))["seconds"])
+    is_forest = case.a.nnz < 3 * case.b.size
+    for method in ("junction-tree", "gabp-tree")[: 1 + is_forest]:
+        times = json.loads(case.program("solve", case.file, "--method", method, "--json"))["seconds"]
+        yield f"`{method}`", "program", "CHOLMOD", times["setup"] + times["solve"], theirs
+
+
+def check(case: Case) -> Iterator[Cell]:
+    """The peer finds only the radius of |R|, with no upper bound. It is stopped after five seconds."""
+
+    def radius() -> None:
+        deadline = time.perf_counter() + 5
+        unit = sparse.diags_array(case.a.diagonal() ** -0.5)
+        walks = abs(unit @ case.a @ unit)
+
+        def product(v: Any) -> Any:
+            if time.perf_counter() > deadline:
+                raise TimeoutError
+            return walks @ v
+
+        with contextlib.suppress(TimeoutError):
+            operator = linalg.LinearOperator(walks.shape, product, dtype=float)
+            linalg.eigsh(operator, k=1, which="LA", tol=1e-6, v0=np.ones_like(case.b))
+
+    yield "check", "Python", "`eigsh`, for at most 5 s", seconds(gabp.check, case.a), seconds(radius)
+
+
+def updates(case: Case) -> Iterator[Cell]:
+    """The mean of eight, each doubling an entry of b or an edge's weight. The peer starts from the old x."""
+    for kind in ("b", "an edge"):
+        a, b = case.a.copy(), case.b.copy()
+        local, full = gabp.LocalSolver(a, b), gabp.Solver(a)
+        local.solve(rtol=TOLERANCE)
+        x, ours, theirs = local.x.copy(), [], []
+        edges = sparse.tril(a, -1, format="coo")
+        for k in np.random.default_rng(0).choice(edges.nnz, 8, replace=False):
+            i, j, value = edges.row[k], edges.col[k], edges.data[k]
+            if kind == "b":
+                b[i] *= 2
+                local.set_b(i, b[i])
+            else:
+                for row, column, more in (
+                    (i, j, value),
+                    (j, i, value),
+                    (i, i, abs(value)),
+                    (j, j, abs(value)),
+                ):
+                    a[row, column] += more
+                    local.set_a(row, column, a[row, column])
+            ours.append(once(local.solve, rtol=TOLERANCE))
+            start = time.perf_counter()
+            if kind != "b":
+                full.update(a)
+            x = full.solve(b, x, rtol=TOLERANCE)[0]
+            theirs.append(time.perf_counter() - start)
+        yield f"update of {kind}", "Python", "`gabp.Solver`", statistics.mean(ours), statistics.mean(theirs)
+
+
+def study(case: Case) -> Iterator[Cell]:
+    """The floor is the time inside the solvers: three timed runs each, and one for the history."""
+    start = time.perf_counter()
+    runs = case.program("compare", case.file, "--methods", "auto,cg", "--csv", "-")
+    ours = time.perf_counter() - start
+    yield (
+        "compare",
+        "program",
+        "floor",
+        ours,
+        4 * sum(float(r["seconds"]) for r in csv.DictReader(runs.splitlines())),
+    )
+
+
+def generate(case: Case) -> Iterator[Cell]:
+    """The peers only make the graph and write it."""
+    dice = np.random.default_rng(0)
+
+    def grid() -> Any:
+        side = round(case.size**0.5)
+        line = sparse.diags_array([-1.0, 2.0], offsets=[-1, 0], shape=(side, side))
+        return sparse.kronsum(line, line, format="coo")
+
+    def neighbours() -> Any:
+        points = dice.normal(size=(case.size // 2, 4))
+        distance, j = spatial.KDTree(points).query(points, 9)
+        return sparse.coo_array((distance.ravel(), (np.arange(j.size) // 9, j.ravel())))
+
+    start = once(output, sys.executable, "-c", SCRIPT)
+    for family, make in {"poisson2d": grid, "knn_graph": neighbours}.items():
+        target = case.scratch("out.mtx")
+        ours = seconds(
+            output, case.build / "gabp", "generate", family, "--size", case.size, "--output", target
+        )
+        theirs = once(lambda graph, path: io.mmwrite(path, graph(), symmetry="general"), make, target)
+        yield f"generate {family}", "program", "a SciPy script", ours, start + theirs
+
+
+SYSTEMS = {"lattice": lattice, "scatter": scatter, "tree": tree}
+FEATURES = {
+    feature.__name__: (feature, systems)
+    for feature, systems in (
+        (files, "scatter"),
+        (generate, "lattice"),
+        (check, "lattice scatter"),
+        (default_solver, "lattice scatter"),
+        (conversions, "lattice"),
+        (named_methods, "lattice scatter"),
+        (exact_methods, "lattice tree"),
+        (updates, "lattice scatter"),
+        (study, "lattice"),
+    )
+}
+
+
+def cell_text(ours: float, theirs: float) -> str:
+    scale, unit = (1, "s") if ours >= 1 else (1e3, "ms") if ours >= 1e-3 else (1e6, "µs")
+    time_text, ratio = (f"{float(f'{value:.2g}'):g}" for value in (ours * scale, theirs / ours))
+    return f"{time_text} {unit} ({f'**{ratio}**' if 2 * theirs < ours else ratio})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--features", nargs="+", choices=FEATURES, default=list(FEATURES))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[100, 10_000, 1_000_000])
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
+    arguments = parser.parse_args()
+    io._fast_matrix_market.PARALLELISM = 1
+
+    print("| Feature | Through | System | Beside |", *(f"{size:,} |" for size in arguments.sizes))
+    print("|---|---|---|---|" + "--:|" * len(arguments.sizes))
+    for feature, systems in (FEATURES[name] for name in arguments.features):
+        for system in systems.split():
+            rows: dict[tuple[str, str, str], dict[int, str]] = {}
+            for size in arguments.sizes:
+                dice = np.random.default_rng(arguments.seed)
+                a = SYSTEMS[system](size, dice)
+                with tempfile.TemporaryDirectory() as folder:
+                    file = Path(folder, "a.mtx")
+                    io.mmwrite(file, a, symmetry="symmetric")
+                    case = Case(arguments.build, size, a, dice.normal(size=a.shape[0]), file)
+                    for name, interface, peer, ours, theirs in feature(case):
+                        rows.setdefault((name, interface, peer), {})[size] = cell_text(ours, theirs)
+            for (name, interface, peer), cells in rows.items():
+                words = [name, interface, "" if feature is generate else system, peer]
+                print(
+                    "|",
+                    " | ".join(words + [cells.get(size, "–") for size in arguments.sizes]),
+                    "|",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
