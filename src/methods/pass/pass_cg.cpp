@@ -79,15 +79,15 @@ class PassCgRoute final : public Route {
 
 }  // namespace
 
-std::unique_ptr<Route> pass_cg_route(const Csr& a, const PassSettings& given) {
-  PassSettings settings = given;
-  if (settings.couplings == Couplings::mixed && settings.hardware.backend->on_host()) {
+std::unique_ptr<Route> pass_cg_route(const Csr& a, const PassSettings& settings) {
+  PassSettings tuned = settings;
+  if (tuned.couplings == Couplings::mixed && tuned.hardware.backend->on_host()) {
     // Over-relaxing gains where smooth vectors see each triangle as half the diagonal (Axelsson 1972).
     const double share = evenly_split_share(a);
-    if (share > 0.5) settings.relaxation = 1 + 0.5 * share;
+    if (share > 0.5) tuned.relaxation = 1 + 0.5 * share;
   }
-  if (settings.single_precision) return std::make_unique<PassCgRoute<float>>(a, settings);
-  return std::make_unique<PassCgRoute<double>>(a, settings);
+  if (tuned.single_precision) return std::make_unique<PassCgRoute<float>>(a, tuned);
+  return std::make_unique<PassCgRoute<double>>(a, tuned);
 }
 
 }  // namespace gabp
