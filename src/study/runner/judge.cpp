@@ -5,39 +5,68 @@
 
 namespace gabp::study {
 
+namespace {
+
 using Wide = long double;
 
-Judgement judge(const Matrix& a, std::span<const double> b, std::span<const double> x) {
-  if (x.size() != b.size() || !std::ranges::all_of(x, [](double v) { return std::isfinite(v); })) return {};
+/// Calls visit(i, Σ_j term(A_ij, j)) for each row.
+template <class Term, class Visit>
+void sum_rows(const Matrix& a, const Term& term, const Visit& visit) {
   const auto diagonal = a.diagonal();
   const auto start = a.row_start();
   const auto column = a.columns();
   const auto value = a.values();
   auto known = a.known_value_entries();
-  Wide residual_squared = 0;
-  Wide b_squared = 0;
-  struct {
-    Wide r = 0, a = 0, x = 0, b = 0;
-  } largest;
-  for (Index i = 0; i < a.size(); ++i) {
-    Wide r = b[i];
-    Wide row_sum = 0;
-    const auto subtract = [&](double entry, Index j) {
-      r -= Wide{entry} * x[j];
-      row_sum += std::abs(entry);
-    };
-    subtract(diagonal[i], i);
-    for (Index k = start[i]; k < start[i + 1]; ++k) subtract(value[k], column[k]);
+  for (Index i = 0, size = a.size(); i < size; ++i) {
+    Wide sum = term(diagonal[i], i);
+    for (Index k = start[i]; k < start[i + 1]; ++k) sum += term(value[k], column[k]);
     for (; !known.empty() && known[0].row == i; known = known.subspan(1))
-      subtract(known[0].value, known[0].column);
-    residual_squared += r * r;
-    b_squared += Wide{b[i]} * b[i];
-    largest = {std::max(largest.r, std::abs(r)), std::max(largest.a, row_sum),
-               std::max<Wide>(largest.x, std::abs(x[i])), std::max<Wide>(largest.b, std::abs(b[i]))};
+      sum += term(known[0].value, known[0].column);
+    visit(i, sum);
   }
-  if (residual_squared == 0) return {0, 0};
-  return {static_cast<double>(std::sqrt(residual_squared / b_squared)),
-          static_cast<double>(largest.r / (largest.a * largest.x + largest.b))};
+}
+
+struct Residual {
+  double relative = Judgement{}.residual;
+  Wide largest = relative;
+};
+
+Residual residual_of(const Matrix& a, std::span<const double> b, std::span<const double> x) {
+  if (x.size() != b.size() || !std::ranges::all_of(x, [](double v) { return std::isfinite(v); })) return {};
+  Wide squares = 0;
+  Wide b_squares = 0;
+  Wide largest = 0;
+  sum_rows(
+      a, [x](double entry, Index j) { return Wide{entry} * x[j]; },
+      [&](Index i, Wide product) {
+        const Wide r = b[i] - product;
+        squares += r * r;
+        b_squares += Wide{b[i]} * b[i];
+        largest = std::max(largest, std::abs(r));
+      });
+  return {squares == 0 ? 0 : static_cast<double>(std::sqrt(squares / b_squares)), largest};
+}
+
+Wide largest_of(std::span<const double> values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
+}  // namespace
+
+Judgement judge(const Matrix& a, std::span<const double> b, std::span<const double> x) {
+  const Residual r = residual_of(a, b, x);
+  if (r.largest == 0 || std::isinf(r.largest)) return {r.relative};
+  Wide norm = 0;
+  sum_rows(
+      a, [](double entry, Index /*j*/) { return Wide{std::abs(entry)}; },
+      [&norm](Index /*i*/, Wide sum) { norm = std::max(norm, sum); });
+  return {r.relative, static_cast<double>(r.largest / (norm * largest_of(x) + largest_of(b)))};
+}
+
+double relative_residual(const Matrix& a, std::span<const double> b, std::span<const double> x) {
+  return residual_of(a, b, x).relative;
 }
 
 double relative_distance(std::span<const double> x, std::span<const double> truth) {

@@ -16,10 +16,8 @@ struct Judgement {
 
 [[nodiscard]] Judgement judge(const Matrix& a, std::span<const double> b, std::span<const double> x);
 
-[[nodiscard]] inline double relative_residual(const Matrix& a, std::span<const double> b,
-                                              std::span<const double> x) {
-  return judge(a, b, x).residual;
-}
+/// The judgement's residual alone, which is sooner found.
+[[nodiscard]] double relative_residual(const Matrix& a, std::span<const double> b, std::span<const double> x);
 
 /// ‖x − truth‖₂ / ‖truth‖₂, for vectors of one length.
 [[nodiscard]] double relative_distance(std::span<const double> x, std::span<const double> truth);
