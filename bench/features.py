@@ -28,7 +28,7 @@ from scipy.sparse import linalg
 import gabp
 
 TOLERANCE = 1e-8
-ITERATIONS = 10
+ITERATIONS = 20
 BYTES_PER_SECOND = 50e9
 SCRIPT = "import scipy.io, scipy.sparse.linalg"
 
@@ -65,10 +65,9 @@ def tree(n: int, dice: np.random.Generator) -> Any:
 
 
 def median_of(measure: Callable[[], Any]) -> Any:
-    """Of as many measurements as fit in a fifth of a second. Each is a number, or several."""
-    end = time.perf_counter() + 0.2
-    values = [measure()]
-    while time.perf_counter() < end:
+    """Measures for a fifth of a second, and three times unless that takes long. A measurement may be a list."""
+    start, values = time.perf_counter(), [measure()]
+    while time.perf_counter() - start < (0.2 if len(values) >= 3 else 2):
         values.append(measure())
     return np.median(values, axis=0)
 
@@ -176,12 +175,26 @@ def conversions(case: Case) -> Iterator[Cell]:
     )
 
 
+def first_call(case: Case) -> Iterator[Cell]:
+    """In a fresh interpreter that has imported SciPy and read A. gabp's time includes its own import."""
+
+    def fresh(call: str) -> float:
+        prepare = f"{SCRIPT}, sys, time; a = scipy.io.mmread(sys.argv[1]).tocsr(); b = a.diagonal() ** 0.5"
+        code = f"{prepare}; t = time.perf_counter(); {call}; print(time.perf_counter() - t)"
+        return statistics.median(float(output(sys.executable, "-c", code, case.file)) for _ in range(3))
+
+    ours = fresh(f"import gabp; gabp.solve(a, b, rtol={TOLERANCE})")
+    theirs = fresh(f"scipy.sparse.linalg.cg(a, b, rtol={TOLERANCE}, M=scipy.sparse.diags(1 / a.diagonal()))")
+    yield "`auto`, import and first call", "Python", "`cg`", ours, theirs
+
+
 def named_methods(case: Case) -> Iterator[Cell]:
-    """The time of one of the first few iterations, with its residual and without the set-up."""
+    """The time of one of the first iterations, with its residual and without the set-up."""
     a, b = case.a, case.b
 
     def ours(method: str) -> float:
         solver = gabp.Solver(a, method=method)
+        solver.solve(b, maxiter=1)  # Touches its memory.
 
         def measure() -> float:
             solver.solve(b, rtol=1e-14, maxiter=ITERATIONS)
@@ -324,6 +337,7 @@ FEATURES = {
         (check, "lattice scatter"),
         (default_solver, "lattice scatter"),
         (conversions, "lattice"),
+        (first_call, "lattice"),
         (named_methods, "lattice scatter"),
         (exact_methods, "lattice tree"),
         (updates, "lattice scatter"),
