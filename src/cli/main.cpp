@@ -51,7 +51,8 @@ void add_solver_options(CLI::App& app, Options& options) {
   add_count(app, "--threads", "Use at most this many threads [all]", 1, options.threads);
   add_choice(app, "--device", "Where to solve [cpu]", {{"cpu", Device::cpu}, {"cuda", Device::cuda}},
              options.device);
-  add_real(app, "--damping", "D", "gabp-damped: the weight of the old message, in [0, 1)", options.damping);
+  add_real(app, "--damping", "D", "gabp-damped: the weight of the old message, in [0, 1) [chosen]",
+           options.damping);
   add_real(app, "--omega", "W", "sor: the relaxation, in (0, 2) [estimated]", options.relaxation);
   add_real(app, "--reweighting", "C", "gabp-reweighted: the weight, above 0 [chosen]", options.reweighting);
   add_real(app, "--loading", "L", "gabp-loaded: the share of the diagonal added [chosen]", options.loading);
@@ -161,15 +162,17 @@ void stop_idle_blas_threads() {
 
 /// What to do about the first word that nothing took.
 std::string unexpected(const CLI::App& program) {
-  const std::string word = program.remaining(true).front();
-  if (program.get_subcommands().empty() || !program.remaining().empty()) {
+  const std::vector<std::string> left = program.remaining(true);
+  const std::string& word = left.front() == "--" && left.size() > 1 ? left[1] : left.front();
+  const bool is_option = word.starts_with('-');
+  if (program.get_subcommands().empty() || (is_option && !program.remaining().empty())) {
     const auto name = [](const CLI::App* command) { return command->get_name(); };
     return fmt::format("'{}' is not a command; start with one of {}", word,
                        CLI::detail::join(program.get_subcommands({}), name, ", "));
   }
   const CLI::App& command = *program.get_subcommands().front();
   const std::string help = fmt::format("see gabp {} --help", command.get_name());
-  if (word.starts_with('-')) return fmt::format("there is no option {} here; {}", word, help);
+  if (is_option) return fmt::format("there is no option {} here; {}", word, help);
   const bool takes_b = command.get_option_no_throw("--rhs") != nullptr;
   return fmt::format("'{}' is one argument too many; {}", word,
                      takes_b ? "give b with --rhs, or " + help : help);

@@ -150,6 +150,7 @@ TEST_CASE_METHOD(Shell, "bad usage and bad input exit with 2 and name the cause"
            {"slove A", "'slove' is not a command; start with one of solve, check"},
            {"--json solve A", "'--json' is not a command"},
            {"solve A b", "'b' is one argument too many; give b with --rhs"},
+           {"solve -- A b", "'b' is one argument too many"},
            {"check A b", "'b' is one argument too many; see gabp check --help"},
            {"solve", "required"},
            {"solve A --tolerance 1", "no option --tolerance"},
