@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
-build_packages=(g++ cmake ninja-build catch2 libarchive-dev libcli11-dev libeigen3-dev libfmt-dev libhwy-dev
-  libopenblas-dev libspectra-dev libsuitesparse-dev nlohmann-json3-dev zlib1g-dev)
+build_packages=(g++ cmake make ninja-build catch2 libarchive-dev libcli11-dev libeigen3-dev libfmt-dev
+  libhwy-dev libopenblas-dev libspectra-dev libsuitesparse-dev nlohmann-json3-dev zlib1g-dev)
 bench_packages=(libbenchmark-dev libboost-dev libhypre-dev mpi-default-bin mpi-default-dev)
 
 # Installs those of the named packages that are missing.
