@@ -28,9 +28,15 @@ def contiguous(array: Vector, dtype: np.dtype[Any]) -> Vector:
     return result if result.flags.aligned else result.copy()
 
 
+def _dense(values: ArrayLike, name: str) -> Vector:
+    if sparse.issparse(values):
+        raise TypeError(f"{name} is sparse; give a dense array, from its toarray() or diagonal()")
+    return np.asarray(values)
+
+
 def as_vector(values: ArrayLike, size: int, name: str) -> Vector:
     """Takes the shapes (size,) and (size, 1)."""
-    array = np.asarray(values)
+    array = _dense(values, name)
     dtype = working_type(array.dtype, name)
     if array.shape not in ((size,), (size, 1)):
         raise ValueError(
@@ -77,7 +83,7 @@ def import_matrix(A: MatrixLike) -> Imported:
     a = _with_entries(A, "A")
     dtype = working_type(a.dtype, "A")
     if a.ndim != 2 or a.shape[0] != a.shape[1]:
-        raise ValueError(f"A has shape {a.shape}; it must be a square matrix")
+        raise ValueError(f"A has shape {a.shape}; it must be a square matrix, or go to gabp.least_squares")
     start, index, value, by_columns = _compressed(a, dtype)
     return Imported(_core.compressed(start, index, value, by_columns), a.shape[0], int(start[-1]), dtype)
 
@@ -89,7 +95,7 @@ def _require_real(dtype: np.dtype[Any], name: str) -> None:
 
 def as_real(values: ArrayLike, name: str) -> NDArray[np.float64]:
     """Keeps the shape, even that of a number."""
-    array = np.asarray(values)
+    array = _dense(values, name)
     _require_real(array.dtype, name)
     return contiguous(array, np.dtype(np.float64)).reshape(array.shape)
 

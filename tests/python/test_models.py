@@ -94,3 +94,10 @@ def test_a_model_refuses_bad_measurements_and_stays_usable():
         beliefs.mean([level, place])
     with pytest.raises(IndexError):
         beliefs.mean(-1)
+
+
+def test_a_sparse_vector_is_refused_with_the_remedy():
+    with pytest.raises(TypeError, match="weights is sparse.*diagonal"):
+        gabp.least_squares(np.eye(2), [1, 2], weights=sparse.eye(2))
+    with pytest.raises(TypeError, match="b is sparse.*toarray"):
+        gabp.solve(np.eye(2), sparse.csr_array(np.ones((2, 1))))
