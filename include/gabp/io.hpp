@@ -22,7 +22,7 @@ namespace gabp {
 struct Columns {
   Index rows = 0;
   Index count = 1;
-  std::vector<double> values;
+  std::vector<double> values{};
   bool is_complex = false;  ///< As for Matrix: `rows` counts real and imaginary parts, which come in turn.
 
   /// The same vectors in that form.
@@ -38,9 +38,9 @@ struct Columns {
 };
 
 struct ReadOptions {
-  std::optional<double> laplacian;          ///< Read a graph, and return its Laplacian plus this times I.
-  int threads = 0;                          ///< At most this many; 0 is OpenMP's default.
-  std::optional<std::size_t> memory_limit;  ///< Refuse input that needs more bytes. Unset: what is free.
+  std::optional<double> laplacian{};          ///< Read a graph, and return its Laplacian plus this times I.
+  int threads = 0;                            ///< At most this many; 0 is OpenMP's default.
+  std::optional<std::size_t> memory_limit{};  ///< Refuse input that needs more bytes. Unset: what is free.
   bool allow_complex = false;  ///< Read complex files too, into the real form of Matrix::is_complex().
 };
 
@@ -72,9 +72,9 @@ struct RectangularSystem {
                                                const ReadOptions& options = {});
 
 struct WriteOptions {
-  std::string comment;              ///< Written under the banner.
-  int threads = 0;                  ///< At most this many; 0 is OpenMP's default.
-  std::function<bool()> cancelled;  ///< Asked while writing. If it says yes, the write throws and is undone.
+  std::string comment{};              ///< Written under the banner.
+  int threads = 0;                    ///< At most this many; 0 is OpenMP's default.
+  std::function<bool()> cancelled{};  ///< Asked while writing. On a yes, the write throws and is undone.
 };
 
 /// These write the shortest digits that read back exactly. A complex matrix is written in its real form.

@@ -15,8 +15,8 @@
 namespace gabp {
 
 struct Weighting {
-  std::span<const double> weights;  ///< Inverse noise variances, one a row; 0 leaves a row out. Empty: all 1.
-  double ridge = 0;                 ///< λ ≥ 0: the precision of a prior on each unknown, with mean 0.
+  std::span<const double> weights{};  ///< Inverse noise variances; 0 leaves a row out. Empty: all 1.
+  double ridge = 0;                   ///< λ ≥ 0: the precision of a prior on each unknown, with mean 0.
 };
 
 /// `residual` is ‖HᵀW(z − Hx) − λx‖ / ‖HᵀWz‖, and `scaled_residual` the same with each row divided by its

@@ -35,13 +35,13 @@ struct VariablePair {
 
 struct MarginalOptions {
   MarginalMethod method = MarginalMethod::automatic;
-  double accuracy = 0.01;           ///< The mean relative error allowed in the variances, in (0, 1).
-  bool sum_to_zero = false;         ///< Condition each component whose rows sum to zero on Σx = 0.
-  std::vector<VariablePair> pairs;  ///< Covariances wanted, of any two variables. They need an exact route.
-  std::optional<double> tolerance;  ///< For the means, as Options::tolerance.
-  std::uint64_t seed = 1;           ///< The same seed and threads give the same bits.
-  int threads = 0;                  ///< At most this many; 0 is OpenMP's default.
-  std::function<bool()> cancelled;  ///< Asked between solves. If it says yes, the status is `stopped`.
+  double accuracy = 0.01;             ///< The mean relative error allowed in the variances, in (0, 1).
+  bool sum_to_zero = false;           ///< Condition each component whose rows sum to zero on Σx = 0.
+  std::vector<VariablePair> pairs{};  ///< Covariances wanted, of any two variables. They need an exact route.
+  std::optional<double> tolerance{};  ///< For the means, as Options::tolerance.
+  std::uint64_t seed = 1;             ///< The same seed and threads give the same bits.
+  int threads = 0;                    ///< At most this many; 0 is OpenMP's default.
+  std::function<bool()> cancelled{};  ///< Asked between solves. If it says yes, the status is `stopped`.
 };
 
 /// Throws InputError if a value is out of range.

@@ -19,11 +19,11 @@ namespace gabp {
 /// The noise is given by exactly one of `variance` and `covariance`.
 struct Measurements {
   Index count = 1;
-  std::vector<Index> variables;    ///< Equally many for each measurement.
-  std::vector<double> jacobian;    ///< A row for each value, and a column for each unknown. Empty: identity.
-  std::vector<double> value;       ///< Equally many for each measurement.
-  std::vector<double> variance;    ///< Of independent noise: one for each value, or a single one.
-  std::vector<double> covariance;  ///< Symmetric and positive definite, with a row for each value.
+  std::vector<Index> variables{};  ///< Equally many for each measurement.
+  std::vector<double> jacobian{};  ///< A row for each value, and a column for each unknown. Empty: identity.
+  std::vector<double> value{};     ///< Equally many for each measurement.
+  std::vector<double> variance{};  ///< Of independent noise: one for each value, or a single one.
+  std::vector<double> covariance{};  ///< Symmetric and positive definite, with a row for each value.
 };
 
 /// After a failure the vectors are empty, and `cause` says why.

@@ -62,27 +62,28 @@ class Progress {
   ~Progress() = default;
 };
 
+/// Here and in the other option types every member has an initialiser, so that -Wextra lets a caller name
+/// only some.
 struct Options {
   // These shape the set-up.
   Method method = Method::automatic;
   Device device = Device::cpu;
-  int threads = 0;                    ///< At most this many; 0 is OpenMP's default.
-  std::int64_t expected_solves = 1;   ///< Right-hand sides expected for each set of values; guides `auto`.
-  std::optional<double> damping;      ///< gabp-damped: the weight of the old message, in [0, 1).
-  std::optional<double> relaxation;   ///< sor: ω, in (0, 2). Estimated when unset.
-  std::optional<double> reweighting;  ///< gabp-reweighted: c > 0. Chosen when unset.
-  std::optional<double> loading;      ///< gabp-loaded: α ≥ 0 in A + α·diag(A). Chosen when unset.
+  int threads = 0;                      ///< At most this many; 0 is OpenMP's default.
+  std::int64_t expected_solves = 1;     ///< Right-hand sides expected for each set of values; guides `auto`.
+  std::optional<double> damping{};      ///< gabp-damped: the weight of the old message, in [0, 1).
+  std::optional<double> relaxation{};   ///< sor: ω, in (0, 2). Estimated when unset.
+  std::optional<double> reweighting{};  ///< gabp-reweighted: c > 0. Chosen when unset.
+  std::optional<double> loading{};      ///< gabp-loaded: α ≥ 0 in A + α·diag(A). Chosen when unset.
 
   // These are read by each solve.
-  std::optional<double> tolerance;  ///< Bound on the relative residual. Strict when set.
-  double default_tolerance =
-      1e-8;                   ///< The aim while `tolerance` is unset; the rounding floor then succeeds too,
-  double floor_limit = 1e-6;  ///< if its residuals are under this.
+  std::optional<double> tolerance{};  ///< Bound on the relative residual. Strict when set.
+  double default_tolerance = 1e-8;    ///< The aim while `tolerance` is unset.
+  double floor_limit = 1e-6;          ///< While it is unset, a rounding floor under this succeeds too.
   StopRule stop = StopRule::residual;
-  std::optional<std::int64_t> max_iterations;     ///< Unset: go on while the residual keeps falling.
-  std::optional<double> time_limit;               ///< Seconds for one solve, checked between iterations.
-  bool record_history = false;                    ///< Fill Result::history.
-  std::function<bool(const Progress&)> callback;  ///< Called after each iteration; return false to stop.
+  std::optional<std::int64_t> max_iterations{};     ///< Unset: go on while the residual keeps falling.
+  std::optional<double> time_limit{};               ///< Seconds for one solve, checked between iterations.
+  bool record_history = false;                      ///< Fill Result::history.
+  std::function<bool(const Progress&)> callback{};  ///< Called after each iteration; return false to stop.
 };
 
 /// Throws InputError if a value is out of range.
