@@ -42,6 +42,7 @@ class Observer {
   explicit Observer(nb::handle callback) : callback_(callback) {}
 
   bool operator()(const Progress& progress) {
+    if (error_) return false;
     if (callback_.is_none() && progress.seconds < next_check_) return true;
     next_check_ = progress.seconds + seconds_between_signal_checks;
     const std::span<const double> x = callback_.is_none() ? std::span<const double>() : progress.x();

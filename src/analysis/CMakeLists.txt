@@ -12,6 +12,7 @@ target_sources(gabp PRIVATE
   marginals/conditioning.cpp
   marginals/exact.cpp
   marginals/model.cpp
+  marginals/modes.cpp
   marginals/neighbourhoods.cpp
   marginals/probes.cpp
   marginals/qr_inverse.cpp

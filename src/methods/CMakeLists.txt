@@ -2,6 +2,7 @@ target_sources(gabp PRIVATE
   refinement.cpp
   system.cpp
   exact/clique_factor.cpp
+  exact/forest_factor.cpp
   exact/junction_tree.cpp
   krylov/cg.cpp
   krylov/cg_progress.cpp

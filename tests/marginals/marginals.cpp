@@ -144,7 +144,7 @@ TEST_CASE("a triangle with cancelled entries and negative pivots is inverted") {
       for (const Entry& q : entries) product.push_back({p.column, q.column, p.value * q.value});
   const DenseInverse truth(size, product);
   const std::vector<VariablePair> pairs = random_pairs(dice, size, 20);
-  const TriangularInverse found = invert_triangle({size, start.data(), row.data(), value.data()}, pairs, 1);
+  const Findings found = invert_triangle({size, start.data(), row.data(), value.data()}, pairs, 1);
   CHECK(mean_error(found.variances, truth.diagonal()) < 1e-10);
   CHECK(std::abs(found.log_determinant - truth.log_determinant) < 1e-10);
   require_covariances({.covariances = found.covariances}, pairs, truth);
@@ -247,6 +247,18 @@ TEST_CASE("a faint tie to ground is never lost in the tolerance of a solve") {
     const Marginals found = marginals(a, {}, {.method = sampling, .accuracy = 0.3});
     CHECK(found.success == (tie > 1e-9));
     if (found.success) CHECK(mean_error(found.variances, std::vector(216, 1 / tie)) <= found.variance_error);
+  }
+}
+
+TEST_CASE("a mode that all variables share is counted, and not sampled") {
+  const Matrix a = changed(generate("random_graph", 300).laplacian(0),
+                           [](Index i, Index j, double value) { return i + j == 0 ? value + 0.25 : value; });
+  const DenseInverse truth(a);
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const Marginals found = marginals(a, {}, {.method = sampling, .seed = seed});
+    require_as_stated(found, truth);
+    CHECK(found.variance_error <= 0.01);
+    CHECK(found.samples < 500);
   }
 }
 

@@ -1,10 +1,10 @@
 #include "analysis/marginals/conditioning.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "analysis/marginals/findings.hpp"
-#include "methods/spectrum/lanczos.hpp"
+#include "sparse/noise.hpp"
+#include "sparse/vectors.hpp"
 
 namespace gabp {
 
@@ -18,7 +18,7 @@ double estimate_inverse_norm(
   solve(b, x);
   double change = 0;
   for (Index i = 0; i < a.size; ++i) change += x[i] * a.diagonal[i] * x[i];
-  const double norm = change / std::inner_product(b.begin(), b.end(), x.begin(), 0.0);
+  const double norm = change / inner(b, x);
   if (!(norm > 0 && entry_rounding * norm < 0.25)) throw not_definite("it is singular to working precision");
   return norm;
 }

@@ -2,50 +2,82 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include <numeric>
 #include <utility>
 
 #include "analysis/marginals/conditioning.hpp"
 #include "analysis/marginals/selected_inverse.hpp"
-#include "graph/traversal.hpp"
-
+#include "methods/exact/forest_factor.hpp"
 #include "sparse/assembly.hpp"
 
 namespace gabp {
 namespace {
 
 bool has_too_many_edges_for_a_forest(const Csr& a) {
+  if (a.entries() < 2 * std::int64_t{a.size}) return false;
   std::int64_t ends = 0;
   for (Index k = 0; k < a.entries() && ends < 2 * std::int64_t{a.size}; ++k) ends += a.value[k] != 0 ? 1 : 0;
   return a.size > 0 && ends >= 2 * std::int64_t{a.size};
 }
 
-/// Leaves come first, and each column is a supernode: a variable and its parent.
-struct ForestArrays {
-  explicit ForestArrays(const Traversal& forest)
-      : counting(forest.order.size() + 1),
-        order(forest.order.rbegin(), forest.order.rend()),
-        start(counting.size()),
-        row(order.size() + forest.edges),
-        value(row.size()) {
-    std::iota(counting.begin(), counting.end(), 0);
-    start[0] = 0;
+Refusal failed_pivot() {
+  return not_definite("elimination met a precision that is not positive, so it is indefinite or singular");
+}
+
+class TwoPasses final : public ExactFactor {
+ public:
+  TwoPasses(const Csr& a, Traversal forest) : factor_(a, std::move(forest)) {
+    if (!std::ranges::all_of(factor_.precision, [](double value) { return value > 0; })) throw failed_pivot();
   }
 
-  Vector<std::int64_t> counting;
-  Vector<std::int64_t> order;
-  Vector<std::int64_t> start;
-  Vector<std::int64_t> row;
-  Vector<double> value;
+  [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override {
+    return std::make_unique<Solver>(factor_);
+  }
+
+  Findings invert(std::span<const VariablePair> pairs) override {
+    Findings found{.variances = factor_.variances()};
+    for (const auto [i, j] : pairs) {
+      const auto [child, parent] = factor_.forest.parent[i] == j ? std::pair(i, j) : std::pair(j, i);
+      found.covariances.push_back((i == j ? 1 : factor_.gain[child]) * found.variances[parent]);
+    }
+    long double sum = 0;
+    for (const double precision : factor_.precision) sum += std::log(precision);
+    found.log_determinant = static_cast<double>(sum);
+    return found;
+  }
+
+ private:
+  struct Solver final : FactorSolver {
+    explicit Solver(const ForestFactor& borrowed) : factor(&borrowed) {}
+    void solve(const double* b, double* x) override { factor->solve(b, x); }
+    const ForestFactor* factor;
+  };
+
+  ForestFactor factor_;
+};
+
+class Cliques final : public ExactFactor {
+ public:
+  Cliques(CliqueFactor factor, int threads) : factor_(std::move(factor)), threads_(threads) {
+    if (!factor_.storage) throw failed_pivot();
+  }
+
+  [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override { return factor_.solver(); }
+  Findings invert(std::span<const VariablePair> pairs) override {
+    return selected_inverse(std::move(factor_), pairs, threads_);
+  }
+
+ private:
+  CliqueFactor factor_;
+  int threads_;
 };
 
 /// (P G P)_ij = G_ij − c_i − c_j within a floating component, where c is G·1/m less half its own mean.
-std::vector<double> centring_terms(const GaussianModel& model, const CliqueFactor& factor) {
+std::vector<double> centring_terms(const GaussianModel& model, const ExactFactor& factor) {
   if (model.floating().count() == 0) return {};
-  std::vector<double> weights(factor.size());
-  for (Index i = 0; i < factor.size(); ++i) weights[i] = model.shared_weight(i, i);
-  std::vector<double> terms(factor.size());
+  const Index size = model.given().size;
+  std::vector<double> weights(size);
+  for (Index i = 0; i < size; ++i) weights[i] = model.shared_weight(i, i);
+  std::vector<double> terms(size);
   factor.solver()->solve(weights.data(), terms.data());
   std::vector<double> centred = terms;
   model.centre(centred);
@@ -55,38 +87,19 @@ std::vector<double> centring_terms(const GaussianModel& model, const CliqueFacto
 
 }  // namespace
 
-std::optional<CliqueFactor> forest_factor(const Csr& a, std::span<const VariablePair> pairs) {
-  if (has_too_many_edges_for_a_forest(a)) return std::nullopt;
-  const Traversal forest(a);
+std::unique_ptr<ExactFactor> factor_of_forest(const Csr& a, std::span<const VariablePair> pairs) {
+  if (has_too_many_edges_for_a_forest(a)) return nullptr;
+  Traversal forest(a);
   const auto is_clique = [&](VariablePair pair) {
     const auto [i, j] = pair;
     return i == j || forest.parent[i] == j || forest.parent[j] == i;
   };
-  if (!forest.is_forest() || !std::ranges::all_of(pairs, is_clique)) return std::nullopt;
+  if (!forest.is_forest() || !std::ranges::all_of(pairs, is_clique)) return nullptr;
+  return std::make_unique<TwoPasses>(a, std::move(forest));
+}
 
-  const auto own = std::make_shared<ForestArrays>(forest);
-  auto& [counting, order, start, row, value] = *own;
-  Vector<Index> column(a.size);
-  for (Index j = 0; j < a.size; ++j) {
-    column[order[j]] = j;
-    start[j + 1] = start[j] + (forest.parent[order[j]] == Traversal::root ? 1 : 2);
-    row[start[j]] = j;
-    value[start[j]] = a.diagonal[order[j]];
-  }
-  for (Index j = 0; j < a.size; ++j) {
-    const std::int64_t i = order[j];
-    const double precision = value[start[j]];
-    if (!(precision > 0)) return CliqueFactor();
-    const double root = value[start[j]] = std::sqrt(precision);
-    if (forest.parent[i] == Traversal::root) continue;
-    const std::int64_t parent = row[start[j] + 1] = column[forest.parent[i]];
-    value[start[parent]] -= forest.coupling[i] / precision * forest.coupling[i];
-    value[start[j] + 1] = forest.coupling[i] / root;
-  }
-  return CliqueFactor{{a.size, counting.data(), start.data(), start.data(), row.data(), value.data()},
-                      value.data(),
-                      order.data(),
-                      own};
+std::unique_ptr<ExactFactor> factor_of_cliques(const Csr& a, const JunctionTree& tree, int threads) {
+  return std::make_unique<Cliques>(tree.cliques(a, threads), threads);
 }
 
 std::optional<OwnedCsr> with_pairs(const Csr& a, std::span<const VariablePair> pairs) {
@@ -106,25 +119,22 @@ std::optional<OwnedCsr> with_pairs(const Csr& a, std::span<const VariablePair> p
   });
 }
 
-Findings exact_findings(const GaussianModel& model, CliqueFactor factor, std::span<const VariablePair> pairs,
-                        int threads) {
+Findings exact_findings(const GaussianModel& model, ExactFactor& factor,
+                        std::span<const VariablePair> pairs) {
   const Csr a = model.grounded();
-  Findings found;
   const std::vector<double> terms = centring_terms(model, factor);
   const auto centred = [&](double covariance, Index i, Index j) {
     return model.shared_weight(i, j) > 0 ? covariance - terms[i] - terms[j] : covariance;
   };
 
-  const SelectedInverse inverse(std::move(factor), threads);
-  found.variances = inverse.variances();
+  Findings found = factor.invert(pairs);
   double trace = 0;  // Of Â⁻¹: the change of the log-determinant per unit added to Â's diagonal.
   for (Index i = 0; i < a.size; ++i) {
     trace += a.diagonal[i] * found.variances[i];
     found.variances[i] = std::max(0.0, centred(found.variances[i], i, i));
   }
-  found.covariances.reserve(pairs.size());
-  for (const auto [i, j] : pairs) found.covariances.push_back(centred(inverse.covariance(i, j), i, j));
-  found.log_determinant = inverse.log_determinant();
+  for (std::size_t k = 0; k < pairs.size(); ++k)
+    found.covariances[k] = centred(found.covariances[k], pairs[k].first, pairs[k].second);
   found.log_determinant_error = entry_rounding * (trace + std::abs(found.log_determinant));
   return found;
 }

@@ -12,7 +12,7 @@ namespace gabp {
 
 class GaussianModel {
  public:
-  ///  Throws a Refusal if its diagonal or its row sums show that it is not definite.
+  /// Throws a Refusal if its diagonal or its row sums show that it is not definite.
   GaussianModel(const Matrix& a, const Facts& facts, bool sum_to_zero);
 
   /// The symmetric part of the caller's matrix.
@@ -33,6 +33,8 @@ class GaussianModel {
     if (component_.empty() || component_[i] < 0 || component_[i] != component_[j]) return 0;
     return 1 / static_cast<double>(floating_.rows(component_[i]).size());
   }
+  /// y = A x, for the given matrix.
+  void multiply(std::span<const double> x, std::span<double> y) const;
   /// x ← P x.
   void centre(std::span<double> x) const;
   /// The log of the product of the nonzero eigenvalues, less the grounded matrix's log-determinant.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sparse/shape.hpp"
 
@@ -31,6 +32,15 @@ void Neighbourhoods::store(std::span<const double> x, std::span<const double> y,
     batch.x[i][lane] = static_cast<float>(x[i] * (diagonal[i] * unit_[i]));
     batch.y[i][lane] = static_cast<float>(y[i] * unit_[i]);
   }
+}
+
+void Neighbourhoods::add_mode(std::span<const double> x, std::span<const double> y, int lane) {
+  if (!modes_) {
+    modes_.emplace(static_cast<Index>(x.size()));
+    std::ranges::fill(modes_->x, SampleBatch::Lanes{});
+    std::ranges::fill(modes_->y, SampleBatch::Lanes{});
+  }
+  store(x, y, lane, *modes_);
 }
 
 Explorer::Explorer(const Neighbourhoods& graph)
@@ -71,10 +81,11 @@ double Explorer::explore(Index i, float threshold) {
       residual_[edges[k].neighbour] = 0;
   }
   work_ = graph_->work_per_entry_ * (entries + 5 * static_cast<double>(relaxations_.size()));
-  known = centred(known);
-  if (known > 0) return known;
-  relaxations_.clear();
-  return 0;
+  known = std::max(0.0, centred(known));
+  if (known == 0) relaxations_.clear();
+  if (!graph_->modes_) return known;
+  const SampleBatch::Lanes in_modes = rest(*graph_->modes_);
+  return std::accumulate(in_modes.begin(), in_modes.end(), known);
 }
 
 /// Goes beyond the residual by about what the neighbours will send back, which halves the work.

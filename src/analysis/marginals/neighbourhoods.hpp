@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,6 +33,8 @@ class Neighbourhoods {
 
   /// Scales one sample into a lane.
   void store(std::span<const double> x, std::span<const double> y, int lane, SampleBatch& batch) const;
+  /// From now on the known parts hold this mode, which the samples must lack. Each has a lane of its own.
+  void add_mode(std::span<const double> x, std::span<const double> y, int lane);
 
  private:
   friend class Explorer;
@@ -43,6 +46,7 @@ class Neighbourhoods {
   const GaussianModel& model_;
   Vector<double> unit_;  ///< 1 / √A_ii, or 0 for an empty row.
   Vector<Edge> edges_;
+  std::optional<SampleBatch> modes_;
   double work_per_entry_;
 };
 

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "analysis/marginals/findings.hpp"
-#include "analysis/marginals/noise.hpp"
+#include "sparse/noise.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp {
@@ -60,10 +60,7 @@ Lanes Probes::sum_rows(const Body& body) {
 void Probes::start(std::uint64_t key) {
   const Lanes squares = sum_rows([key, now = now_.data(), before = before_.data()](Index i) {
     Lanes z;
-    for_lanes([&](int l) {
-      const auto word = static_cast<std::int64_t>(random_word(key, std::uint64_t{count} * i + l));
-      z[l] = static_cast<double>(word) * (0x1p-63 * std::numbers::sqrt3);
-    });
+    for_lanes([&](int l) { z[l] = std::numbers::sqrt3 * random_real(key, std::uint64_t{count} * i + l); });
     now[i] = z;
     before[i] = {};
     for_lanes([&](int l) { z[l] *= z[l]; });

@@ -92,7 +92,7 @@ void invert_qr(const QrTriangle& triangle, std::span<const double> diagonal, con
   for (Index j = 0; j < n; ++j) place[triangle.unknown[j]] = j;
   std::vector<VariablePair> pairs;
   for (const auto [first, second] : options.pairs) pairs.push_back({place[first], place[second]});
-  TriangularInverse inverse =
+  Findings inverse =
       invert_triangle({n, r.start.data(), r.row.data(), r.value.data()}, pairs, options.threads);
   for (const Index j : place) found.variances.push_back(inverse.variances[j]);
   found.covariances = std::move(inverse.covariances);

@@ -8,7 +8,7 @@
 
 #include "analysis/convergence/structure.hpp"
 #include "analysis/marginals/conditioning.hpp"
-#include "analysis/marginals/noise.hpp"
+#include "sparse/noise.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp {
@@ -191,10 +191,7 @@ class LanczosSampler final : public Sampler {
     const Csr a = model_.given();
     for (Index i = 0; i < a.size; ++i) x[i] = x_[i][lane] / std::sqrt(model_.grounded().diagonal[i]);
     model_.centre(x);
-    for (Index i = 0; i < a.size; ++i) {
-      y[i] = a.diagonal[i] * x[i];
-      for (Index k = a.start[i]; k < a.start[i + 1]; ++k) y[i] += a.value[k] * x[a.column[k]];
-    }
+    model_.multiply(x, y);
   }
 
   /// The residual is spread over the modes, whose amplitudes are each about 1.

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-
 #include <numeric>
 
 #include "analysis/marginals/conditioning.hpp"
+#include "analysis/marginals/modes.hpp"
 #include "analysis/marginals/sampling_plan.hpp"
 #include "sparse/parallel.hpp"
 
@@ -96,9 +96,20 @@ class Sampling {
     SampleBatch batch(a_.size);
     for (int lane = 0; lane < SampleBatch::count; ++lane) {
       sampler_->draw(x_, y_);
+      if (!modes_) find_modes();  // The first draw has shown that the model is definite.
+      modes_->remove(x_, y_);
       graph_.store(x_, y_, lane, batch);
     }
     batches_.push_back(std::move(batch));
+  }
+
+  void find_modes() {
+    modes_.emplace(model_, settings_, model_.is_strongly_held() ? 0 : SampleBatch::count);
+    int lane = 0;
+    for (const auto& [x, y] : modes_->modes()) graph_.add_mode(x, y, lane++);
+    if (lane == 0) return;
+    pilot_.forget();
+    replan();
   }
 
   /// One pass over the variables, in slabs so that the caller can stop it.
@@ -172,6 +183,7 @@ class Sampling {
   SamplingPlan plan_;
   bool is_planned_ = false;  ///< The threshold is fixed.
   std::unique_ptr<Sampler> sampler_;
+  std::optional<GlobalModes> modes_;
   Vector<double> x_;
   Vector<double> y_;
   std::deque<SampleBatch> batches_;  ///< Drawn, and not yet used.

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "analysis/marginals/noise.hpp"
+#include "sparse/noise.hpp"
 
 namespace gabp {
 

@@ -38,6 +38,8 @@ class Pilot {
 
   /// Adds a depth. Returns false, instead, if that one alone would cost more than the best plan.
   bool deepen(double work_per_sample);
+  /// Starts again from the shallowest, as when the known parts have changed.
+  void forget() { depths_.clear(); }
   /// Until this is called, the deepest neighbourhoods stand for the truth, so that plans are too hopeful.
   /// The batch is borrowed for later calls of deepen().
   void learn(const SampleBatch& batch);

@@ -179,7 +179,20 @@ std::vector<int> share_subtrees(const CliqueFactor& factor, const Index* superno
   return part;
 }
 
-}  // namespace
+class SelectedInverse {
+ public:
+  SelectedInverse(CliqueFactor factor, int threads);
+
+  [[nodiscard]] double log_determinant() const { return log_determinant_; }
+  [[nodiscard]] std::vector<double> variances() const;
+  [[nodiscard]] double covariance(Index i, Index j) const;
+
+ private:
+  CliqueFactor z_;
+  Vector<Index> supernode_;  ///< By column.
+  Vector<Index> column_;     ///< By variable.
+  double log_determinant_ = 0;
+};
 
 SelectedInverse::SelectedInverse(CliqueFactor factor, int threads)
     : z_(std::move(factor)), supernode_(z_.size()), column_(z_.size()) {
@@ -224,6 +237,16 @@ double SelectedInverse::covariance(Index i, Index j) const {
   const Supernode node(z_, supernode_[column]);
   const Long place = std::lower_bound(node.rows, node.rows + node.height, row) - node.rows;
   return node.block.column(static_cast<int>(column - node.first))[place];
+}
+
+}  // namespace
+
+Findings selected_inverse(CliqueFactor factor, std::span<const VariablePair> pairs, int threads) {
+  const SelectedInverse inverse(std::move(factor), threads);
+  Findings found{.variances = inverse.variances(), .log_determinant = inverse.log_determinant()};
+  found.covariances.reserve(pairs.size());
+  for (const auto [i, j] : pairs) found.covariances.push_back(inverse.covariance(i, j));
+  return found;
 }
 
 }  // namespace gabp

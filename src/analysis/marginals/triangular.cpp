@@ -59,12 +59,8 @@ CliqueFactor cliques_of(const UpperTriangle& r, std::span<const VariablePair> pa
 
 }  // namespace
 
-TriangularInverse invert_triangle(const UpperTriangle& r, std::span<const VariablePair> pairs, int threads) {
-  const SelectedInverse inverse(cliques_of(r, pairs), threads);
-  TriangularInverse result{inverse.variances(), {}, inverse.log_determinant()};
-  result.covariances.reserve(pairs.size());
-  for (const auto [i, j] : pairs) result.covariances.push_back(inverse.covariance(i, j));
-  return result;
+Findings invert_triangle(const UpperTriangle& r, std::span<const VariablePair> pairs, int threads) {
+  return selected_inverse(cliques_of(r, pairs), pairs, threads);
 }
 
 }  // namespace gabp

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "analysis/marginals/findings.hpp"
 #include "gabp/marginals.hpp"
 
 namespace gabp {
@@ -18,14 +18,8 @@ struct UpperTriangle {
   const double* value = nullptr;
 };
 
-/// All in the numbering of R's columns.
-struct TriangularInverse {
-  std::vector<double> variances;    ///< The diagonal of (RᵀR)⁻¹.
-  std::vector<double> covariances;  ///< Its entry at each pair.
-  double log_determinant = 0;       ///< Of RᵀR.
-};
-
+/// The marginals of RᵀR, in the numbering of R's columns and with no errors set.
 /// Never forms RᵀR. A pair outside R's pattern is allowed, and costs the fill that an entry there would.
-TriangularInverse invert_triangle(const UpperTriangle& r, std::span<const VariablePair> pairs, int threads);
+Findings invert_triangle(const UpperTriangle& r, std::span<const VariablePair> pairs, int threads);
 
 }  // namespace gabp

@@ -6,8 +6,8 @@
 
 #include "methods/least_squares/dense_rows.hpp"
 #include "methods/least_squares/objective.hpp"
-#include "methods/least_squares/vectors.hpp"
 #include "methods/refinement.hpp"
+#include "sparse/vectors.hpp"
 
 namespace gabp {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "methods/spectrum/lanczos.hpp"
+#include "sparse/noise.hpp"
 
 namespace gabp {
 namespace {

@@ -1,12 +1,7 @@
-// The exact schedule on a forest: messages go from the leaves to the roots, and the beliefs come back.
-// With q_i the precision that i has without its parent p, and g_i = −A_ip / q_i,
-//
-//     x_i = h_i / q_i + g_i x_p,     variance_i = 1 / q_i + g_i² variance_p,
-//
-// which is the downward message with nothing subtracted.
+// The exact schedule on a forest.
 #include <algorithm>
 
-#include "graph/traversal.hpp"
+#include "methods/exact/forest_factor.hpp"
 #include "methods/stationary/host.hpp"
 #include "methods/stationary/routes.hpp"
 
@@ -15,16 +10,9 @@ namespace {
 
 class ForestRoute final : public HostRoute {
  public:
-  explicit ForestRoute(const Csr& matrix)
-      : HostRoute(matrix), forest(a), precision(a.diagonal, a.diagonal + a.size), gain(a.size, 0.0) {
-    for (Index at = a.size - 1; at >= 0; --at) {
-      const Index i = forest.order[at];
-      if (!is_pivot(precision[i])) failure = Status::zero_pivot;
-      if (forest.parent[i] == Traversal::root) continue;
-      gain[i] = -forest.coupling[i] / precision[i];
-      precision[forest.parent[i]] += gain[i] * forest.coupling[i];
-    }
-    if (!forest.is_forest()) failure = Status::not_a_forest;
+  explicit ForestRoute(const Csr& matrix) : HostRoute(matrix), factor(a, Traversal(a)) {
+    if (!std::ranges::all_of(factor.precision, is_pivot)) failure = Status::zero_pivot;
+    if (!factor.forest.is_forest()) failure = Status::not_a_forest;
   }
 
   [[nodiscard]] Traits traits() const override {
@@ -36,9 +24,7 @@ class ForestRoute final : public HostRoute {
     return std::make_unique<ForestRoute>(matrix);
   }
 
-  Traversal forest;
-  Vector<double> precision;
-  Vector<double> gain;
+  ForestFactor factor;
   std::optional<Status> failure;
 };
 
@@ -48,30 +34,14 @@ class ForestIteration final : public HostIteration {
 
   Step step(const Goal& /*goal*/) override {
     if (route_.failure) return {.iterations = 0, .failure = route_.failure};
-    const Traversal& forest = route_.forest;
-    std::ranges::copy(b, mean.begin());
-    for (Index at = a.size - 1; at >= 0; --at) {
-      const Index i = forest.order[at];
-      if (forest.parent[i] != Traversal::root) mean[forest.parent[i]] += route_.gain[i] * mean[i];
-    }
-    for (const Index i : forest.order) {
-      mean[i] /= route_.precision[i];
-      if (forest.parent[i] != Traversal::root) mean[i] += route_.gain[i] * mean[forest.parent[i]];
-    }
+    route_.factor.solve(b.data(), mean.data());
     Step result = report(1);
     result.exhausted = true;
     return result;
   }
 
   [[nodiscard]] std::vector<double> variances() const override {
-    if (route_.failure) return {};
-    std::vector<double> values(a.size);
-    for (const Index i : route_.forest.order) {
-      const Index parent = route_.forest.parent[i];
-      values[i] = 1 / route_.precision[i];
-      if (parent != Traversal::root) values[i] += route_.gain[i] * values[parent] * route_.gain[i];
-    }
-    return values;
+    return route_.failure ? std::vector<double>() : route_.factor.variances();
   }
 
  private:

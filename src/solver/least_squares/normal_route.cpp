@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "methods/least_squares/dense_rows.hpp"
-#include "methods/least_squares/vectors.hpp"
-#include "methods/spectrum/lanczos.hpp"
+#include "sparse/noise.hpp"
+#include "sparse/vectors.hpp"
 
 namespace gabp {
 namespace {
@@ -17,11 +17,10 @@ namespace {
 /// No inner solve aims lower; a further round is cheaper than its fight with rounding.
 constexpr double deepest_correction = 1e-11;
 
-/// Random, with variance 1.
-Vector<double> probe_load(Index size) {
-  Vector<double> load = uniform_noise(size);
-  for (double& entry : load) entry *= std::sqrt(3.0);
-  return load;
+/// Random, with variance 1. Each probe has its own stream: a reordering would leave the part along a constant
+/// the same.
+Vector<double> probe_load(Index size, int probe) {
+  return uniform_noise(size, random_word(1, probe), std::sqrt(3.0));
 }
 
 bool is_usable(const Result& step) {
@@ -120,7 +119,7 @@ Observability NormalRoute::certify(const Fit& fit) {
 std::optional<Status> NormalRoute::solve_probe(const Fit& fit, bool is_watched) {
   constexpr double resolved = 1e-4;
   const Index n = objective_->unknowns();
-  const Vector<double> load = probe_load(n);
+  const Vector<double> load = probe_load(n, 0);
   WideVector y{Vector<double>(n, 0.0)};
   Vector<double> residual = load;
   Vector<double> e(n);
@@ -145,8 +144,7 @@ std::optional<Status> NormalRoute::solve_probe(const Fit& fit, bool is_watched) 
 /// One estimate is a hundred times too low once in a hundred, and two are once in ten thousand. The first
 /// probe has the weakest directions, so on a large model the second may be rough.
 Status NormalRoute::solve_second_probe(const Fit& fit) {
-  Vector<double> load = probe_load(objective_->unknowns());
-  std::ranges::reverse(load);
+  Vector<double> load = probe_load(objective_->unknowns(), 1);
   Vector<double> y(load.size());
   const double aim = std::clamp(1e-7 * objective_->unknowns(), 1e-6, 1e-2);
   const Result step = correct(load, y, without_iteration_limit(fit.inner_options(aim)));

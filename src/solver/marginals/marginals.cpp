@@ -49,14 +49,8 @@ std::vector<VariablePair> real_pairs(const Matrix& a, std::span<const VariablePa
   return result;
 }
 
-CliqueFactor checked(CliqueFactor factor) {
-  if (!factor.storage)
-    throw not_definite("elimination met a precision that is not positive, so it is indefinite or singular");
-  return factor;
-}
-
 /// Throws a Refusal if the matrix is singular to working precision.
-double rounding_error(const Csr& a, const CliqueFactor& factor) {
+double rounding_error(const Csr& a, const ExactFactor& factor) {
   return entry_rounding *
          estimate_inverse_norm(a, [&](auto b, auto x) { factor.solver()->solve(b.data(), x.data()); });
 }
@@ -87,9 +81,9 @@ class Inference {
     if (asked == MarginalMethod::sampling && has_variables) return by_sampling();
     if (asked == MarginalMethod::gabp && has_variables) return by_plain_gabp();
     if (asked != MarginalMethod::junction_tree || !has_variables) {
-      if (auto factor = forest_factor(model_.grounded(), pairs_)) {
+      if (const auto factor = factor_of_forest(model_.grounded(), pairs_)) {
         result_.method = MarginalMethod::two_pass;
-        return from_factor(checked(std::move(*factor)), options_.threads);
+        return from_factor(*factor);
       }
     }
     if (asked == MarginalMethod::two_pass)
@@ -125,7 +119,7 @@ class Inference {
       require_definite(a, sampling_settings());
     } catch (const Refusal& refusal) {
       if (refusal.is_final() || !exact_.beats(HUGE_VAL)) throw;
-      rounding_error(a, checked(exact_.tree().cliques(a, options_.threads)));
+      rounding_error(a, *factor_of_cliques(a, exact_.tree(), options_.threads));
     }
     Findings found = bethe_findings(a);
     find_means_by_solver();
@@ -134,7 +128,7 @@ class Inference {
 
   SamplingSettings sampling_settings() {
     const auto announce = [this](double work) {
-      if (is_cancelled()) throw Refusal{Status::stopped, std::string(describe(Status::stopped))};
+      heed_cancelling();
       if (options_.method != MarginalMethod::sampling && exact_.beats(work))
         throw Refusal{Status::stalled, "a factorisation is cheaper"};
     };
@@ -143,6 +137,9 @@ class Inference {
   }
 
   [[nodiscard]] bool is_cancelled() const { return options_.cancelled && options_.cancelled(); }
+  void heed_cancelling() const {
+    if (is_cancelled()) throw Refusal{Status::stopped, std::string(describe(Status::stopped))};
+  }
 
   void set_solver_up(Matrix a) {
     const Stopwatch clock;
@@ -186,23 +183,23 @@ class Inference {
                                                    "for an accuracy, and for no covariances",
                                                    tree.size().entries)};
     }
-    const int threads = factor_threads(tree.size(), options_.threads);
-    return from_factor(checked(tree.cliques(a, threads)), threads);
+    return from_factor(*factor_of_cliques(a, tree, factor_threads(tree.size(), options_.threads)));
   }
 
-  Findings from_factor(CliqueFactor factor, int threads) {
+  Findings from_factor(ExactFactor& factor) {
     result_.setup_seconds = clock_.seconds();
     result_.exact = true;
     const double rounding = rounding_error(model_.grounded(), factor);
+    heed_cancelling();
     if (!b_.empty()) find_means_by(factor);
-    Findings found = exact_findings(model_, std::move(factor), pairs_, threads);
+    Findings found = exact_findings(model_, factor, pairs_);
     found.variance_error = rounding;
     return found;
   }
 
-  void find_means_by(const CliqueFactor& factor) {
+  void find_means_by(const ExactFactor& factor) {
     Refinement refinement(problem_.system(kernels::cpu_backend()));
-    const auto iteration = exact_iteration(factor.solver(), factor.size());
+    const auto iteration = exact_iteration(factor.solver(), model_.given().size);
     const Options options{.tolerance = options_.tolerance};
     find_means([&](std::span<const double> b, std::span<double> x) {
       Task task{b, x, true, RightHandSideNorms(b, problem_.facts()), options, {}, {}};

@@ -1,0 +1,34 @@
+// Modes that carry much of every variance, such as the constant of a weakly grounded network. Samples would
+// err alike at all variables, so these are taken out of them and counted exactly. With VᵀAV = I,
+//
+//     A⁻¹ = V Vᵀ + the covariance of (x − V Vᵀ A x),
+//
+// whatever V is: a poor mode leaves more to the samples, and brings no bias.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/marginals/samplers.hpp"
+
+namespace gabp {
+
+class GlobalModes {
+ public:
+  struct Mode {
+    Vector<double> x;
+    Vector<double> y;  ///< A x.
+  };
+
+  /// Finds at most so many by inverse iteration. The model is known to be definite.
+  GlobalModes(const GaussianModel& model, const SamplingSettings& settings, int most);
+
+  [[nodiscard]] std::span<const Mode> modes() const { return modes_; }
+  /// Takes the modes out of x, and out of y = A x.
+  void remove(std::span<double> x, std::span<double> y) const;
+
+ private:
+  std::vector<Mode> modes_;
+};
+
+}  // namespace gabp

@@ -1,0 +1,28 @@
+// Exact messages on a forest: they go from the leaves to the roots, and the beliefs come back.
+// With q_i the precision that i has without its parent p, and g_i = −A_ip / q_i,
+//
+//     x_i = h_i / q_i + g_i x_p,     variance_i = 1 / q_i + g_i² variance_p,
+//
+// which is the downward message with nothing subtracted.
+#pragma once
+
+#include <vector>
+
+#include "graph/traversal.hpp"
+
+namespace gabp {
+
+struct ForestFactor {
+  /// The results mean something only if the graph is a forest, and no precision is zero.
+  ForestFactor(const Csr& a, Traversal traversal);
+
+  /// b and x may be the same array.
+  void solve(const double* b, double* x) const;
+  [[nodiscard]] std::vector<double> variances() const;
+
+  Traversal forest;
+  Vector<double> precision;  ///< q.
+  Vector<double> gain;       ///< g, which is not set for a root.
+};
+
+}  // namespace gabp
