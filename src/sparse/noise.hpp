@@ -1,4 +1,4 @@
-// The library's random numbers. They depend on a key and on nothing else.
+// Random numbers that depend on a key and on nothing else.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +22,7 @@ inline double random_real(std::uint64_t key, std::uint64_t counter) {
 }
 
 /// The first numbers of a stream, times `bound`. They have the variance bound² / 3.
-inline Vector<double> uniform_noise(Index size, std::uint64_t key = 0, double bound = 1) {
+inline Vector<double> uniform_noise(Index size, std::uint64_t key, double bound = 1) {
   Vector<double> noise(size);
   for (Index i = 0; i < size; ++i) noise[i] = bound * random_real(key, i);
   return noise;

@@ -251,8 +251,10 @@ TEST_CASE("a faint tie to ground is never lost in the tolerance of a solve") {
 }
 
 TEST_CASE("a mode that all variables share is counted, and not sampled") {
-  const Matrix a = changed(generate("random_graph", 300).laplacian(0),
-                           [](Index i, Index j, double value) { return i + j == 0 ? value + 0.25 : value; });
+  Dice dice(7);
+  const Matrix network = with_diagonal(300, random_edges(dice, 300, 900), 1).laplacian(0);
+  const Matrix a =
+      changed(network, [](Index i, Index j, double value) { return i + j == 0 ? value + 0.25 : value; });
   const DenseInverse truth(a);
   for (const std::uint64_t seed : {1, 2, 3}) {
     const Marginals found = marginals(a, {}, {.method = sampling, .seed = seed});

@@ -241,6 +241,33 @@ TEST_CASE("dense rows and columns stay out of the fill") {
   if (side < 20) check_against_dense(survey, 0, 1e-9);
 }
 
+TEST_CASE("variances with dense rows agree with those of the filled normal equations") {
+  constexpr Index side = 32;
+  Survey survey(side * side);
+  survey.measure_grid(side, 1);
+  std::vector<Entry> lower;
+  for (std::size_t k = 0; k < survey.entries.size(); k += 2) {
+    const auto [i, j, value] = survey.entries[k];
+    const Index other = survey.entries[k + 1].column;
+    const double weight = survey.weights[i];
+    lower.insert(lower.end(), {{j, j, weight}, {other, other, weight}, {j, other, -weight}});
+  }
+  for (const bool is_mean : {true, false}) {
+    Row row;
+    for (Index j = 0; j < side * side; ++j) row.emplace_back(j, is_mean ? 1 : survey.random.normal());
+    survey.measure(row, 1e-3);
+    for (Index i = 0; i < side * side; ++i)
+      for (Index j = 0; j <= i; ++j) lower.push_back({i, j, 2e-3 * row[i].second * row[j].second});
+  }
+  const MarginalOptions options{.method = MarginalMethod::exact, .pairs = {{3, 900}}};
+  const Marginals truth = marginals(Matrix::from_entries(side * side, lower, Triangle::lower), {}, options);
+  const LeastSquaresMarginals found = LeastSquares(survey.h(), {survey.weights}).marginals({}, options);
+  REQUIRE((truth.success && found.success));
+  CHECK(distance(found.variances, truth.variances) < std::min(1e-10, found.variance_error));
+  CHECK(std::abs(found.covariances.at(0) - truth.covariances.at(0)) < 1e-10);
+  CHECK(std::abs(found.log_determinant - truth.log_determinant) < 1e-8);
+}
+
 TEST_CASE("an unobservable model says so, and names an unknown at fault") {
   const Index side = GENERATE(6, 70);
   const Index n = side * side;

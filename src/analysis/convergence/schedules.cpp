@@ -9,7 +9,6 @@
 #include "analysis/convergence/trial.hpp"
 #include "methods/stationary/damping.hpp"
 #include "methods/stationary/stationary.hpp"
-#include "sparse/noise.hpp"
 
 namespace gabp {
 namespace {

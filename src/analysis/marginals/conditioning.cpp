@@ -12,7 +12,7 @@ namespace gabp {
 double estimate_inverse_norm(
     const Csr& a, const std::function<void(std::span<const double> b, std::span<double> x)>& solve) {
   if (a.size == 0) return 0;
-  Vector<double> b = uniform_noise(a.size);
+  Vector<double> b = uniform_noise(a.size, 0);
   for (Index i = 0; i < a.size; ++i) b[i] *= std::sqrt(a.diagonal[i]);
   Vector<double> x(a.size);
   solve(b, x);

@@ -18,6 +18,8 @@ namespace {
 constexpr double most_samples = 50'000;
 /// The neighbourhoods and the samples are kept in float.
 constexpr double float_error = 2e-7;
+/// So are the global modes, whose roundings are alike at all variables.
+constexpr double mode_float_error = 5e-7;
 
 /// Forming the noise and storing the sample.
 double handling_work(const Csr& a) { return a.entries() + 12.0 * a.size; }
@@ -150,8 +152,9 @@ class Sampling {
 
   [[nodiscard]] double variance_error() const {
     const Rest rest = Rest::of(common_);
+    const double rounding = float_error + (modes_->modes().empty() ? 0 : mode_float_error);
     const double inexact = sampler_->square_error();
-    return rest.error(used()) + 2 * std::sqrt(rest.share * inexact) + inexact + float_error;
+    return rest.error(used()) + 2 * std::sqrt(rest.share * inexact) + inexact + rounding;
   }
 
   Findings conclude() {

@@ -53,7 +53,7 @@ Observability find_observability(const Objective& objective, const Correct& corr
   const Index n = objective.unknowns();
   const Vector<double> size = column_sizes(objective.rows());
   const auto root = [&](Index j) { return std::sqrt(objective.diagonal()[j]); };
-  WideVector d{uniform_noise(n)};
+  WideVector d{uniform_noise(n, 0)};
   for (Index j = 0; j < n; ++j) d.high[j] /= root(j);
   Vector<double> g;
   Vector<double> e(n);

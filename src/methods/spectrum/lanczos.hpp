@@ -36,4 +36,7 @@ class ComparisonMatrix {
   Vector<double> diagonal_;
 };
 
+/// The same numbers in [−1, 1) at every call.
+Vector<double> uniform_noise(Index size);
+
 }  // namespace gabp

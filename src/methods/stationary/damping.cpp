@@ -6,7 +6,6 @@
 #include "graph/traversal.hpp"
 #include "methods/spectrum/lanczos.hpp"
 #include "methods/stationary/sweeps.hpp"
-#include "sparse/noise.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp {

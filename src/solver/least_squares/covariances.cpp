@@ -8,6 +8,7 @@
 #include "analysis/marginals/qr_inverse.hpp"
 #include "methods/least_squares/dense_rows.hpp"
 #include "methods/refinement.hpp"
+#include "solver/least_squares/low_rank.hpp"
 
 namespace gabp {
 namespace {
@@ -15,6 +16,11 @@ namespace {
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 Marginals failure(Status status) { return {.status = status, .cause = std::string(describe(status))}; }
+
+bool allows_factorising(MarginalMethod method) {
+  return method == MarginalMethod::automatic || method == MarginalMethod::exact ||
+         method == MarginalMethod::junction_tree;
+}
 
 Marginals from_triangle(const WeightedRows& rows, const MarginalOptions& options) {
   const Stopwatch clock;
@@ -29,9 +35,7 @@ Marginals from_triangle(const WeightedRows& rows, const MarginalOptions& options
 
 Marginals in_own_units(const WeightedRows& rows, bool is_stretched, const Matrix* formed, bool needs_qr,
                        const MarginalOptions& options) {
-  const bool may_use_qr = options.method == MarginalMethod::automatic ||
-                          options.method == MarginalMethod::exact ||
-                          options.method == MarginalMethod::junction_tree;
+  const bool may_use_qr = allows_factorising(options.method);
   Marginals found = failure(Status::too_large);
   if (!needs_qr || !may_use_qr) {
     const Matrix a = formed != nullptr ? *formed : matrix_of(normal_matrix(rows, options.threads));
@@ -62,12 +66,17 @@ Marginals covariances_of(const Objective& objective, const Matrix* formed, bool 
                          const MarginalOptions& options) {
   const Stretched model = stretch_dense_rows(objective.rows());
   const bool is_stretched = model.rows.unknowns() > objective.unknowns();
-  Marginals found = in_own_units(model.rows, is_stretched, formed, needs_qr, options);
+  std::optional<Marginals> updated;
+  if (is_stretched && !needs_qr && allows_factorising(options.method))
+    updated = low_rank_marginals(objective.rows(), find_dense_rows(objective.rows()), options);
+  const double added_log_determinant = updated ? 0 : model.added_log_determinant;
+  Marginals found =
+      updated ? std::move(*updated) : in_own_units(model.rows, is_stretched, formed, needs_qr, options);
   if (!found.success) return found;
   if (found.exact && !(found.variance_error <= options.accuracy)) return failure(Status::ill_conditioned);
 
   found.variances.resize(objective.unknowns());
-  found.log_determinant -= model.added_log_determinant;
+  found.log_determinant -= added_log_determinant;
   for (Index j = 0; j < objective.unknowns(); ++j) {
     const double unit = objective.unit(j);
     if (unit == 1) continue;

@@ -87,7 +87,7 @@ Result NormalRoute::correct(std::span<const double> g, std::span<double> e, cons
   if (dense_.empty()) return latest_ = solver_.solve(g, e);
   if (!deflated_) {
     // A solve lets the solver settle on a method that suits the sparse part, and so on a preconditioner.
-    const Vector<double> noise = uniform_noise(objective_->unknowns());
+    const Vector<double> noise = uniform_noise(objective_->unknowns(), 0);
     Vector<double> b(noise.size());
     solver_.matrix().multiply(noise, b);
     solver_.options() = without_iteration_limit(options);
