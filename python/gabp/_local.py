@@ -68,6 +68,9 @@ class LocalSolver:
         )
         self._turns = _Turns()
 
+    def __repr__(self) -> str:
+        return f"<gabp.LocalSolver for {self._size} unknowns of {self._dtype}>"
+
     @property
     def x(self) -> Vector:
         """The latest solution, as a read-only view that later solves change. Copy it to keep it."""
@@ -115,6 +118,8 @@ class LocalSolver:
         return Update(**self._turns.run(self._native.solve, rtol, rtol is not _RTOL, limit, time_limit))
 
     def _apply(self, kind: _core.Change, i: SupportsIndex, j: SupportsIndex, value: Number) -> None:
+        if np.asarray(value).dtype.kind not in "biufc" or np.ndim(value) != 0:
+            raise TypeError(f"the value is a {type(value).__name__}; it must be a number")
         self._turns.run(self._native.apply, kind, self._index(i), self._index(j), value)
 
     def _index(self, i: SupportsIndex) -> int:

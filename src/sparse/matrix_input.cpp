@@ -24,8 +24,10 @@ Matrix make_symmetric(OwnedCsr rows, const SymmetryRule& rule) {
   try {
     return complete(reconcile(std::move(rows), rule));
   } catch (const AsymmetryError& error) {
-    throw InputError(fmt::format(
-        "{}; pass a symmetric matrix, or name the triangle to read if only one is stored", error.what()));
+    throw InputError(
+        fmt::format("{}; pass a symmetric matrix; if it holds one triangle, add the other, or in C and C++ "
+                    "name that triangle",
+                    error.what()));
   }
 }
 
@@ -122,8 +124,10 @@ Matrix from_triangle(const CsrView<I, std::complex<Real>>& a, Index size, Triang
   try {
     return real_form(std::move(rows), {.tolerance = a.symmetry_tolerance, .base = a.base});
   } catch (const AsymmetryError& error) {
-    throw InputError(fmt::format(
-        "{}; pass a Hermitian matrix, or name the triangle to read if only one is stored", error.what()));
+    throw InputError(
+        fmt::format("{}; pass a Hermitian matrix; if it holds one triangle, add the other, or in C and C++ "
+                    "name that triangle",
+                    error.what()));
   }
 }
 

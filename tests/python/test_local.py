@@ -62,6 +62,8 @@ def test_bad_changes_are_refused_and_failures_reported():
     solver = gabp.LocalSolver(np.array([[2.0, -1.0], [-1.0, 1.0]]), [0, 1])
     with pytest.raises(IndexError):
         solver.set_b(2, 1)
+    with pytest.raises(TypeError, match="must be a number"):
+        solver.set_b(1, "1")
     with pytest.raises(ValueError, match="finite"):
         solver.set_a(0, 1, np.nan)
     with pytest.raises(ValueError, match="complex"):
