@@ -10,17 +10,13 @@ namespace gabp {
 namespace {
 
 /// R has the pattern of the Cholesky factor, and the frontal matrices take about as much room as LU does.
-bool fits(const FactorSize& size) { return fits_in_memory(size, Factorisation::lu); }
-
-/// Whether to try nested dissection. Throws std::bad_alloc if the factor would not fit in memory.
-bool plan_ordering(const WeightedRows& rows, int threads) {
+bool would_fit(const WeightedRows& rows, int threads) {
   const double n = rows.unknowns();
-  if (fits({.entries = n * n / 2})) return true;
-  if (!find_dense_rows(rows).empty()) throw std::bad_alloc();
+  if (fits_in_memory({.entries = n * n / 2}, Factorisation::lu)) return true;
+  if (!find_dense_rows(rows).empty()) return false;
   const OwnedCsr a = normal_matrix(rows, threads);
-  const FactorSize guess = guess_factor_size(a.view());
-  if (!fits(guess) && !fits(find_junction_tree(a.view())->size())) throw std::bad_alloc();
-  return needs_dissection(a.view(), guess);
+  return fits_in_memory(guess_factor_size(a.view()), Factorisation::lu) ||
+         fits_in_memory(find_junction_tree(a.view())->size(), Factorisation::lu);
 }
 
 LongColumns whitened_columns(const WeightedRows& rows) {
@@ -67,9 +63,9 @@ void QrTriangle::solve(std::span<const double> b, std::span<double> x) const {
 }
 
 QrTriangle qr_triangle(const WeightedRows& rows, int threads) {
-  const bool dissects = plan_ordering(rows, threads);
+  if (!would_fit(rows, threads)) throw std::bad_alloc();
   LongColumns a = whitened_columns(rows);
-  return library_qr(a, dissects, threads);
+  return library_qr(a, threads);
 }
 
 }  // namespace gabp

@@ -34,7 +34,6 @@ struct QrTriangle {
 QrTriangle qr_triangle(const WeightedRows& rows, int threads);
 
 /// The library's part, with no column dropped for being small. One file has SuiteSparseQR's, another Eigen's.
-/// `dissects` says that nested dissection may repay the time that it takes.
-QrTriangle library_qr(LongColumns& a, bool dissects, int threads);
+QrTriangle library_qr(LongColumns& a, int threads);
 
 }  // namespace gabp

@@ -6,7 +6,7 @@
 
 namespace gabp {
 
-QrTriangle library_qr(LongColumns& a, bool /*dissects*/, int /*threads*/) {
+QrTriangle library_qr(LongColumns& a, int /*threads*/) {
   using Sparse = Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t>;
   const Index n = a.width();
   Eigen::SparseQR<Sparse, Eigen::COLAMDOrdering<std::int64_t>> qr;

@@ -8,15 +8,14 @@
 
 namespace gabp {
 
-QrTriangle library_qr(LongColumns& a, bool dissects, int threads) {
+QrTriangle library_qr(LongColumns& a, int threads) {
   const ThreadLimit limit(threads_for(std::ssize(a.row) / 8, threads));
   const Index n = a.width();
   cholmod_sparse view = view_columns(a.height, a);
   Common common;
   cholmod_sparse* r = nullptr;
   Long* order = nullptr;
-  SuiteSparseQR<double>(dissects ? SPQR_ORDERING_CHOLMOD : SPQR_ORDERING_AMD, SPQR_NO_TOL, n, &view, &r,
-                        &order, &common);
+  SuiteSparseQR<double>(SPQR_ORDERING_CHOLMOD, SPQR_NO_TOL, n, &view, &r, &order, &common);
   const auto release = [&](cholmod_sparse* factor) {
     cholmod_l_free_sparse(&factor, &common);
     cholmod_l_free(n, sizeof(Long), order, &common);
