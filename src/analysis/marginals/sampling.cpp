@@ -161,7 +161,9 @@ class Sampling {
     // The least eigenvalue of Â is over 1 / tr Â⁻¹. Grounding adds to each variance about the anchor's own.
     const double trace = model_.stride() * std::accumulate(variances_.begin(), variances_.end(), 1.0);
     const double floor = 1 / (trace * (model_.floating().count() > 0 ? 4.0 * a_.size : 2.0));
-    const LogTrace found = sampler_->log_trace(std::max(floor, 1e-15), plan_.work / 2);
+    // Global modes skew the probes' scatter, so that an interval needs more of them.
+    const double work = plan_.work * (modes_->modes().empty() ? 0.5 : 2);
+    const LogTrace found = sampler_->log_trace(std::max(floor, 1e-15), work);
     long double log_diagonal = 0;
     for (Index i = 0; i < a_.size; ++i) {
       log_diagonal += std::log(model_.grounded().diagonal[i]);
