@@ -69,7 +69,8 @@ bool Planner::factorising_beats(double work, double spent) const {
     // The guess can be many times too large, so a run that has cost enough pays for the truth.
     const bool doubtful = 2 * spent > ordering && cost() > 4 * work && cost() < 30 * work &&
                           solves_ahead() * exact_solve_work(a, guess) < 2 * work;
-    if (work < ordering + cost() && !doubtful && spent < 10 * ordering) return false;
+    const bool affordable = spent >= 10 * dissection_orderings * ordering_work(a);
+    if (work < ordering + cost() && !doubtful && !affordable) return false;
     const Stopwatch clock;
     problem.junction_tree();
     setup_seconds_ += clock.seconds();
