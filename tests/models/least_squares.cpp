@@ -268,6 +268,17 @@ TEST_CASE("variances with dense rows agree with those of the filled normal equat
   CHECK(std::abs(found.log_determinant - truth.log_determinant) < 1e-8);
 }
 
+TEST_CASE("variances with too many dense rows to keep apart are refused before they fill the memory") {
+  Survey survey(50'000);
+  survey.measure_all(true);
+  for (Index k = 0; k < 110; ++k) {
+    Row row;
+    for (Index j = 0; j < 400; ++j) row.emplace_back(400 * k + j, 1);
+    survey.measure(row);
+  }
+  CHECK(LeastSquares(survey.h(), {.ridge = 1e3}).marginals().status == Status::too_large);
+}
+
 TEST_CASE("an unobservable model says so, and names an unknown at fault") {
   const Index side = GENERATE(6, 70);
   const Index n = side * side;

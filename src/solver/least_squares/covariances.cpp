@@ -6,6 +6,7 @@
 #include <new>
 
 #include "analysis/marginals/qr_inverse.hpp"
+#include "methods/exact/junction_tree.hpp"
 #include "methods/least_squares/dense_rows.hpp"
 #include "methods/refinement.hpp"
 #include "solver/least_squares/low_rank.hpp"
@@ -33,10 +34,20 @@ Marginals from_triangle(const WeightedRows& rows, const MarginalOptions& options
   return found;
 }
 
+/// A row of length m makes a dense block of m² entries in HᵀWH, and half of that in any factor.
+bool longest_row_fits(const WeightedRows& rows) {
+  double longest = 0;
+  for (Index i = 0; i < rows.h().height(); ++i)
+    if (rows.weight[i] > 0) longest = std::max<double>(longest, rows.h().length(i));
+  return longest * longest < std::numeric_limits<Index>::max() &&
+         fits_in_memory({.entries = longest * longest}, Factorisation::cholesky);
+}
+
 Marginals in_own_units(const WeightedRows& rows, bool is_stretched, const Matrix* formed, bool needs_qr,
                        const MarginalOptions& options) {
   const bool may_use_qr = allows_factorising(options.method);
   Marginals found = failure(Status::too_large);
+  if (!longest_row_fits(rows)) return found;
   if (!needs_qr || !may_use_qr) {
     const Matrix a = formed != nullptr ? *formed : matrix_of(normal_matrix(rows, options.threads));
     // A tree of partial sums is stiff, which suits a factorisation and not the solves that sampling needs.
