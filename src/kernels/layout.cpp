@@ -79,9 +79,10 @@ class Slicer {
   void add_rows(std::span<const RowLengths> rows, Index first) {
     const Extent extent = extent_of(rows);
     const std::int64_t padded = (extent.lower + extent.upper) * slice_rows;
-    if (rows.size() == slice_rows && padded <= extent.edges * 5 / 4 + std::int64_t{single_row_overhead} * slice_rows) {
+    if (rows.size() == slice_rows &&
+        padded <= extent.edges * 5 / 4 + std::int64_t{single_row_overhead} * slice_rows) {
       units_.add(first, UnitKind::slice, static_cast<Index>(extent.lower * slice_rows),
-               static_cast<Index>(extent.upper * slice_rows));
+                 static_cast<Index>(extent.upper * slice_rows));
     } else {
       for (const RowLengths& row : rows) units_.add(first++, UnitKind::row, row.lower, row.upper);
     }
@@ -89,7 +90,6 @@ class Slicer {
 
   Units& units_;
   std::vector<RowLengths> spare_;
-  
 };
 
 /// Slices one task, and settles the order and position of its rows.
@@ -114,7 +114,8 @@ Units slice_task(const Csr& a, RowGroups& groups, std::size_t task, Index* posit
 }
 
 /// The same for a stencil, whose order is settled.
-Units chain_task(const Csr& a, const RowGroups& groups, std::size_t task, int threads, const Index* position) {
+Units chain_task(const Csr& a, const RowGroups& groups, std::size_t task, int threads,
+                 const Index* position) {
   const auto start = [&](std::size_t t) { return groups.group_start[groups.task_start[t]]; };
   const std::size_t first = task - task % threads;
   return chain_slices(a, groups.order.data(), position,
@@ -128,7 +129,8 @@ Vector<Index> place_diagonals(const std::vector<Units>& tasks, const Layout& lay
     auto next = tasks[task].diagonals.begin();
     for (Index r = layout.task_start[task]; r < layout.task_start[task + 1]; ++r) {
       const Run& run = layout.runs[r];
-      for (Index unit = run.first_unit; run.kind == UnitKind::chained && unit < run.first_unit + run.units; ++unit) {
+      for (Index unit = run.first_unit; run.kind == UnitKind::chained && unit < run.first_unit + run.units;
+           ++unit) {
         for (const auto* slot : {&layout.lower[unit], &layout.upper[unit]}) {
           for (Index k = slot[0]; k < slot[1]; k += slice_rows) placed[k / slice_rows] = *next++;
         }
@@ -195,7 +197,8 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
   std::vector<Units> tasks(groups.task_start.size() - 1);
   for_each_part(threads, [&](int thread) {
     for (std::size_t task = thread; task < tasks.size(); task += threads) {
-      tasks[task] = chained ? chain_task(a, groups, task, threads, position.data()) : slice_task(a, groups, task, position.data());
+      tasks[task] = chained ? chain_task(a, groups, task, threads, position.data())
+                            : slice_task(a, groups, task, position.data());
     }
   });
   order = std::move(groups.order);

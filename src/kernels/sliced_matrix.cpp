@@ -47,7 +47,7 @@ class Filler {
         value_(value),
         diagonal_(diagonal),
         rounded_off_(rounded_off),
- diagonal_numbers_(layout.diagonals.empty() ? 0 : a.size + slice_rows) {}
+        diagonal_numbers_(layout.diagonals.empty() ? 0 : a.size + slice_rows) {}
 
   void fill(std::span<const Run> runs) {
     if (runs.empty()) return;
@@ -190,8 +190,9 @@ class Filler {
   T* value_;
   T* diagonal_;
   T* rounded_off_;
-  Vector<std::uint8_t> diagonal_numbers_;  ///< The column of the chained slice at hand that holds each diagonal.
-  Index lower_end_ = 0;  ///< Of the columns written so far.
+  Vector<std::uint8_t>
+      diagonal_numbers_;  ///< The column of the chained slice at hand that holds each diagonal.
+  Index lower_end_ = 0;   ///< Of the columns written so far.
   Index upper_end_ = 0;
 };
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <limits>
 
-
 #include "sparse/parallel.hpp"
 #include "sparse/prefetch.hpp"
 
@@ -40,7 +39,8 @@ class DiagonalFinder {
         (diagonal < first ? earlier : later).push_back(diagonal);
       }
     }
-    // Padding reads its neighbours too, so all that a diagonal names must be finished when the slice is swept.
+    // Padding reads its neighbours too, so all that a diagonal names must be finished when the slice is
+    // swept.
     const auto within = [](Index diagonal, Index begin, Index end) {
       return diagonal >= begin && diagonal + slice_rows <= end;
     };
@@ -58,7 +58,9 @@ class DiagonalFinder {
   }
 
   [[nodiscard]] std::int64_t slots() const { return (std::ssize(earlier) + std::ssize(later)) * slice_rows; }
-  [[nodiscard]] std::int64_t cost_as_rows() const { return 2 * edges + std::int64_t{single_row_overhead} * slice_rows; }
+  [[nodiscard]] std::int64_t cost_as_rows() const {
+    return 2 * edges + std::int64_t{single_row_overhead} * slice_rows;
+  }
 
   std::vector<Index> earlier;
   std::vector<Index> later;
@@ -104,8 +106,8 @@ Units chain_slices(const Csr& a, const Index* order, const Index* position, Task
       continue;
     }
     const Index i = order[at];
-    const auto earlier = static_cast<Index>(
-        std::count_if(a.column + a.start[i], a.column + a.start[i + 1], [&](Index j) { return position[j] < at; }));
+    const auto earlier = static_cast<Index>(std::count_if(a.column + a.start[i], a.column + a.start[i + 1],
+                                                          [&](Index j) { return position[j] < at; }));
     units.add(at++, UnitKind::row, earlier, a.degree(i) - earlier);
   }
   return units;

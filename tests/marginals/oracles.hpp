@@ -52,7 +52,8 @@ class DenseInverse {
     std::vector<Entry> entries = entries_of(a);
     entries.insert(entries.end(), projector.begin(), projector.end());
     DenseInverse result(a.size(), entries);
-    for (const Entry& entry : projector) result.values_[entry.row * result.size_ + entry.column] -= entry.value;
+    for (const Entry& entry : projector)
+      result.values_[entry.row * result.size_ + entry.column] -= entry.value;
     return result;
   }
 

@@ -110,8 +110,8 @@ class ChainCursor : public Cursor<VectorAccess<typename K::Scalar, Direction>> {
   bool rehearsing_ = false;
 };
 
-/// Runs a forward kernel that is not linear in the row before, until its awaited values settle. Each run makes
-/// one more lane exact.
+/// Runs a forward kernel that is not linear in the row before, until its awaited values settle. Each run
+/// makes one more lane exact.
 template <class K>
 class SettlingCursor : public Cursor<VectorAccess<typename K::Scalar, 1>> {
  public:
@@ -129,7 +129,8 @@ class SettlingCursor : public Cursor<VectorAccess<typename K::Scalar, 1>> {
       Cursor<Access> trial = *this;
       apply(kernel, trial);
       const auto next = this->load(awaited);
-      if (runs == Access::width || hn::AllTrue(Lanes<T>(), hn::Abs(next - guess) < tolerance * hn::Abs(next))) {
+      if (runs == Access::width ||
+          hn::AllTrue(Lanes<T>(), hn::Abs(next - guess) < tolerance * hn::Abs(next))) {
         static_cast<Cursor<Access>&>(*this) = trial;
         return;
       }
@@ -139,14 +140,16 @@ class SettlingCursor : public Cursor<VectorAccess<typename K::Scalar, 1>> {
 };
 
 template <class ChainedCursor, class K>
-HWY_NOINLINE HWY_FLATTEN void sweep_chained_run(const Rows& rows, const K& shared, const Run& run, double* sums) {
+HWY_NOINLINE HWY_FLATTEN void sweep_chained_run(const Rows& rows, const K& shared, const Run& run,
+                                                double* sums) {
   constexpr Index width = ChainedCursor::Access::width;
   const K kernel = shared;
   const Run local = run;
   ChainedCursor cursor(rows);
   for (Index step = 0, count = local.units * slice_rows; step < count; step += width) {
     const auto at = static_cast<std::uint32_t>(K::order == Order::backward ? count - width - step : step);
-    cursor.move_to(local.first_row + static_cast<Index>(at), local.first_unit + static_cast<Index>(at / slice_rows),
+    cursor.move_to(local.first_row + static_cast<Index>(at),
+                   local.first_unit + static_cast<Index>(at / slice_rows),
                    width == slice_rows ? 0 : static_cast<Index>(at % slice_rows));
     cursor.sweep(kernel, step == 0);
   }
