@@ -22,7 +22,8 @@ constexpr double longest_prediction = 10;
 Planner::Planner(const Problem& problem, const Options& options)
     : courses_{&problem, options.method, options.device == Device::cpu},
       expected_solves_(options.expected_solves),
-      decision_(courses_.first()) {}
+      decision_(courses_.first()),
+      first_course_(decision_.course) {}
 
 bool Planner::carry_over(const Problem& problem) {
   // Regions that were found for values long gone may no longer fit.
@@ -31,8 +32,7 @@ bool Planner::carry_over(const Problem& problem) {
       !recover() && !stale && problem.resembles(*courses_.problem) && solves_ >= solves_to_repay_;
   courses_.problem = &problem;
   solves_with_last_ = std::exchange(solves_, 0);
-  inherited_ =
-      stays && decision_.course.method == Method::junction_tree && courses_.asked == Method::automatic;
+  inherited_ = stays && decision_.course != first_course_ && courses_.asked == Method::automatic;
   if (!stays) forget();
   return stays;
 }
@@ -44,6 +44,7 @@ void Planner::forget() {
   solve_work_ = 0;
   first_iterations_ = latest_iterations_ = 0;
   decision_ = courses_.first();
+  first_course_ = decision_.course;
 }
 
 /// With these values, counting the one at hand. Without other word, a loop is taken to be half done.
@@ -199,8 +200,7 @@ bool Planner::after_failure(const Task& task) {
     default:
       break;
   }
-  // A factorisation that suited the old values may do worse on these than the first choice, if they are
-  // singular.
+  // A change of course that suited the old values may do worse on these than the first choice.
   if (std::exchange(inherited_, false)) {
     forget();
     this_solve_ = {.starts_afresh = true};

@@ -60,6 +60,7 @@ class Planner final : public Supervisor {
 
   bool blocks_considered_ = false;
   Decision decision_;
+  Course first_course_;
   Decision before_solve_;
   bool exhausted_ = false;  ///< The latest solve ran out of courses.
   bool inherited_ = false;  ///< The course was chosen for earlier values, and has solved nothing with these.

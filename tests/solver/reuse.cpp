@@ -145,7 +145,7 @@ TEST_CASE("entries that are zero to rounding are left out, and come back when th
   }
 }
 
-TEST_CASE("a factorisation that earlier values chose gives way where a new solver would succeed") {
+TEST_CASE("a course that earlier values chose gives way where a new solver would succeed") {
   for (unsigned seed = 0; seed < 300; ++seed) {
     Dice dice(seed);
     Matrix a = with_diagonal(40, random_edges(dice, 40, 60), 1.01);
