@@ -84,6 +84,9 @@ struct Options {
   std::optional<double> time_limit{};               ///< Seconds for one solve, checked between iterations.
   bool record_history = false;                      ///< Fill Result::history.
   std::function<bool(const Progress&)> callback{};  ///< Called after each iteration; return false to stop.
+
+  /// The residual that a solve aims at.
+  [[nodiscard]] double aim() const { return tolerance.value_or(default_tolerance); }
 };
 
 /// Throws InputError if a value is out of range.

@@ -7,11 +7,10 @@
 namespace gabp::cli {
 
 std::vector<Baseline> verify(const Problem& problem, std::span<const double> x, const Options& options) {
-  const study::Settings settings =
-      study::settled({.methods = {"jacobi", "gauss-seidel", "cg"},
-                      .tolerance = options.tolerance.value_or(options.default_tolerance),
-                      .time_limit = options.time_limit,
-                      .threads = options.threads});
+  const study::Settings settings = study::settled({.methods = {"jacobi", "gauss-seidel", "cg"},
+                                                   .tolerance = options.aim(),
+                                                   .time_limit = options.time_limit,
+                                                   .threads = options.threads});
   const std::span<const double> b = problem.b.column(0);
   std::vector<Baseline> baselines;
   run_interruptibly([&](const Cancelled& cancelled) {

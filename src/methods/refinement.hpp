@@ -33,7 +33,7 @@ struct Task {
   Stopwatch clock;
   Result result;  ///< Each attempt adds its iterations and sets the verdict.
 
-  [[nodiscard]] double tolerance() const { return options.tolerance.value_or(options.default_tolerance); }
+  [[nodiscard]] double tolerance() const { return options.aim(); }
   [[nodiscard]] bool out_of_time() const {
     return options.time_limit && clock.seconds() >= *options.time_limit;
   }

@@ -35,8 +35,6 @@ constexpr int rounds = 3;
 /// While changes keep spreading, up to 2^this − 1 solves in a row go straight to the full solver.
 constexpr int longest_rest = 4;
 
-double tolerance_of(const Options& options) { return options.tolerance.value_or(options.default_tolerance); }
-
 bool was_cut_short(Status status) {
   return status == Status::iteration_limit || status == Status::time_limit || status == Status::stopped ||
          status == Status::step_small;
@@ -99,7 +97,7 @@ class LocalSolver::State {
     touched = system.changed_rows;
     ledger_.measure(touched);
 
-    const double tolerance = tolerance_of(options);
+    const double tolerance = options.aim();
     double share = local_share * tolerance / std::sqrt(system.a.size());
     double work = 0;
     for (int round = 0; round < rounds; ++round, share /= 4) {
@@ -152,7 +150,7 @@ class LocalSolver::State {
   Result solve_surely(double share) {
     Result result = solve_to(share);
     if (result.status != Status::step_small &&
-        Norms{result.residual, result.scaled_residual}.within(tolerance_of(options))) {
+        Norms{result.residual, result.scaled_residual}.within(options.aim())) {
       result.success = true;
       result.status = Status::converged;
     }

@@ -40,9 +40,7 @@ class Solver : public adapter::EigenSetup<Solver<EigenMatrix, Part>, typename Ei
     this->options().tolerance = tolerance;
     return *this;
   }
-  [[nodiscard]] RealScalar tolerance() const {
-    return static_cast<RealScalar>(this->options().tolerance.value_or(this->options().default_tolerance));
-  }
+  [[nodiscard]] RealScalar tolerance() const { return static_cast<RealScalar>(this->options().aim()); }
 
   /// A negative number unsets the limit.
   Solver& setMaxIterations(Eigen::Index limit) {

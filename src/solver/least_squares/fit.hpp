@@ -21,7 +21,7 @@ class Fit {
       const Options& options);
 
   [[nodiscard]] const Options& options() const { return *options_; }
-  [[nodiscard]] double tolerance() const { return options_->tolerance.value_or(options_->default_tolerance); }
+  [[nodiscard]] double tolerance() const { return options_->aim(); }
   [[nodiscard]] double allowed_error() const { return 10 * tolerance(); }
   [[nodiscard]] double worst_residual() const { return std::max(result.residual, result.scaled_residual); }
   [[nodiscard]] bool passes() const {
