@@ -14,6 +14,13 @@
 
 namespace gabp {
 
+/// Whether the caller's own limit, callback or step rule ended the run, which says nothing against the
+/// method.
+inline bool is_interruption(Status status) {
+  return status == Status::iteration_limit || status == Status::time_limit || status == Status::stopped ||
+         status == Status::step_small;
+}
+
 /// Sees each iteration's estimated residual, and may end the attempt, which then counts as stalled.
 class Supervisor {
  public:

@@ -35,11 +35,6 @@ constexpr int rounds = 3;
 /// While changes keep spreading, up to 2^this − 1 solves in a row go straight to the full solver.
 constexpr int longest_rest = 4;
 
-bool was_cut_short(Status status) {
-  return status == Status::iteration_limit || status == Status::time_limit || status == Status::stopped ||
-         status == Status::step_small;
-}
-
 }  // namespace
 
 class LocalSolver::State {
@@ -154,7 +149,7 @@ class LocalSolver::State {
       result.success = true;
       result.status = Status::converged;
     }
-    if (result.success || was_cut_short(result.status) || (!x_is_a_guess_ && share == 1)) return result;
+    if (result.success || is_interruption(result.status) || (!x_is_a_guess_ && share == 1)) return result;
     x_is_a_guess_ = false;
     return solve_to(1, result);
   }
@@ -168,7 +163,7 @@ class LocalSolver::State {
     rest_ = std::max(rest_ - 1, 0);
     const Result result = solve_surely(prepares ? full_share : 1);
     // What a failure leaves may be huge along a null vector, which no later solve would remove.
-    x_is_a_guess_ = result.success || was_cut_short(result.status);
+    x_is_a_guess_ = result.success || is_interruption(result.status);
     iterations_ = std::max(result.iterations, result.method == Method::junction_tree ? 1 : fewest_iterations);
     is_measured_ = prepares && result.status == Status::converged;
     if (is_measured_) ledger_.measure_all(result.threads);

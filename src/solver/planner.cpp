@@ -191,15 +191,7 @@ bool Planner::after_failure(const Task& task) {
   this_solve_.minres_tried = this_solve_.minres_tried || decision_.course.method == Method::minres;
   this_solve_.factorising_is_futile =
       this_solve_.factorising_is_futile || decision_.course.method == Method::junction_tree;
-  switch (result.status) {
-    case Status::step_small:
-    case Status::iteration_limit:
-    case Status::time_limit:
-    case Status::stopped:
-      return false;
-    default:
-      break;
-  }
+  if (is_interruption(result.status)) return false;
   // A change of course that suited the old values may do worse on these than the first choice.
   if (std::exchange(inherited_, false)) {
     forget();

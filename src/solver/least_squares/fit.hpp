@@ -8,11 +8,6 @@
 
 namespace gabp {
 
-/// Whether the caller ended the run.
-inline bool is_interruption(Status status) {
-  return status == Status::iteration_limit || status == Status::time_limit || status == Status::stopped;
-}
-
 /// Holds z and x in the objective's units, and the result so far.
 class Fit {
  public:
