@@ -1,6 +1,7 @@
 #include "solver/courses.hpp"
 
 #include "methods/reduction/blocks.hpp"
+#include "methods/reduction/marginalisation.hpp"
 #include "sparse/shape.hpp"
 
 namespace gabp {
@@ -13,11 +14,8 @@ constexpr Index smallest_for_levels = 4000;
 Course Courses::iterative(Method method) const {
   const Facts& facts = problem->prepared_facts();
   Course course{.method = method, .single_precision = suits_float(problem->prepared().nonzeros(), facts)};
-  if (asked == Method::automatic && !is_strong(facts) && facts.low_degree_rows > facts.size / 4) {
-    // A third neighbour shrinks a planar network tenfold, but does little for the graphs that one level
-    // suits.
-    course.marginalise = method == Method::gabp_cg ? 2 : 3;
-  }
+  if (asked == Method::automatic && suits_marginalising(facts))
+    course.marginalise = neighbours_to_marginalise(method != Method::gabp_cg);
   return course;
 }
 

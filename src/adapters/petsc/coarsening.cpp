@@ -12,7 +12,7 @@ PetscInt ranks_for(PetscInt count, const RankRows& fine, RowsPerRank limits) {
   // PCMG tells restriction from interpolation by their sizes, which must therefore differ.
   if (count == 0 || count == fine.total_rows) return 0;
   const PetscInt ranks = std::clamp<PetscInt>(count / limits.least, 1, fine.ranks);
-  if (count <= 0.7 * fine.total_rows) return ranks;
+  if (is_worth_a_level(static_cast<Index>(count), static_cast<Index>(fine.total_rows))) return ranks;
   // The strong couplings may run between ranks, and then the next level finds them inside fewer.
   const PetscInt fewer = std::min<PetscInt>(ranks, fine.ranks / 2);
   return fewer > 0 && count / fewer <= limits.most ? fewer : 0;
@@ -45,18 +45,6 @@ Owned<Mat> interpolation_from(const RankRows& fine, const Regions& regions, Pets
   return p;
 }
 
-void soften(const RankRows& fine, Couplings couplings, CoarseLevel& coarse) {
-  if (couplings == Couplings::dominated) {
-    Vector<double> resistance(coarse.rows.size());
-    coarse.rows_of_regions.deliver(region_resistances(fine.own.view(), coarse.regions, 1).data(),
-                                   resistance.data());
-    soften_links(coarse.rows.with_ghosts(resistance.data()), coarse.rows.own, 1);
-  } else {
-    soften_evenly(coarse.rows.own);
-  }
-  coarse.rows.write_values(coarse.matrix);
-}
-
 }  // namespace
 
 std::optional<CoarseLevel> coarsen(Mat a, const RankRows& fine, Couplings couplings, RowsPerRank limits) {
@@ -83,10 +71,21 @@ std::optional<CoarseLevel> coarsen(Mat a, const RankRows& fine, Couplings coupli
 
   // Two visits must still cost less than the level above. Softened links may overshoot nearly twofold, which
   // a second cycle takes back, so only such a level gets them.
-  const int steps = rows.total_nonzeros * 12 < fine.total_nonzeros * 5 ? 2 : 1;
+  const int steps =
+      affords_two_visits(static_cast<double>(fine.total_nonzeros), static_cast<double>(rows.total_nonzeros))
+          ? 2
+          : 1;
   CoarseLevel coarse{std::move(regions), Halo(layout, own_regions), std::move(p),
                      std::move(sum),     std::move(rows),           steps};
-  if (steps > 1) soften(fine, couplings, coarse);
+  if (steps == 1) return coarse;
+  const auto with_ghosts = [&](const double* numbers) {
+    Vector<double> by_row(coarse.rows.size());
+    coarse.rows_of_regions.deliver(numbers, by_row.data());
+    return coarse.rows.with_ghosts(by_row.data());
+  };
+  soften(fine.own.view(), coarse.regions, {.couplings = couplings, .with_ghosts = with_ghosts},
+         coarse.rows.own);
+  coarse.rows.write_values(coarse.matrix);
   return coarse;
 }
 

@@ -22,25 +22,16 @@ Index dense_limit(const Csr& finest, const kernels::Backend& backend) {
   return std::clamp(static_cast<Index>(root * 1.5), 16, 400);
 }
 
-/// A pass that solves along lines takes the steps out of a constant on each region, so the links between
-/// regions may be as weak as they truly are.
-double least_link_share(bool lines) { return lines ? 0.2 : safe_link_share; }
-
 OwnedCsr coarse_matrix(const Csr& fine, const Regions& regions, bool lines, const PassSettings& settings) {
   const int threads = settings.hardware.threads;
   OwnedCsr sum = sum_over_regions(fine, regions, threads);
-  if (settings.couplings == Couplings::dominated) {
-    soften_links(region_resistances(fine, regions, threads, lines), sum, threads, least_link_share(lines));
-  } else {
-    soften_evenly(sum);
-  }
+  soften(fine, regions, {settings.couplings, lines, threads}, sum);
   return sum;
 }
 
-/// Whether two visits to a level cost less than one to the level above, so that the work stays linear.
 template <class T>
-bool affords_two_visits(const Level<T>& above, const Level<T>& level) {
-  return level.inverse.size() == 0 && level.pass.work() * 2.4 < above.pass.work();
+bool may_visit_twice(const Level<T>& above, const Level<T>& level) {
+  return level.inverse.size() == 0 && affords_two_visits(above.pass.work(), level.pass.work());
 }
 
 /// A few such rows, as from constraints on three or more variables, can make the pass amplify some error more
@@ -105,7 +96,7 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
         backend.on_host() ? weakest_links_for(fine) : WeakestLinks{0.125, 0.125, 0.125};
     Regions found = known ? Regions{} : find_regions(fine, settings.hardware.threads, weakest);
     const Regions& regions = known ? known->regions : found;
-    if (regions.count() == 0 || regions.count() > 0.7 * fine.size) break;
+    if (!is_worth_a_level(regions.count(), fine.size)) break;
     coarse = coarse_matrix(fine, regions, levels_[depth].lines, settings);
     fine = coarse.view();
     add_level(fine, settings, same_pattern);
@@ -137,7 +128,7 @@ void Hierarchy<T>::choose_steps(bool on_host) {
     const Level<T>& above = levels_[depth - 1];
     Level<T>& level = levels_[depth];
     const bool twice = on_host ? level.inverse.size() == 0 && level.pass.work() * 4.2 < work_of_last
-                               : affords_two_visits(above, level) && above.steps == 1;
+                               : may_visit_twice(above, level) && above.steps == 1;
     if (!twice) continue;
     level.steps = 2;
     work_of_last = level.pass.work();
@@ -155,7 +146,7 @@ void Hierarchy<T>::choose_fixed_steps() {
     Level<T>& level = levels_[depth];
     if (level.to_next) overshoot /= least_link_share(level.lines);
     if (overshoot >= 2) continue;
-    if (on_host ? affords_two_visits(levels_[depth - 1], level) : level.steps > 1) {
+    if (on_host ? may_visit_twice(levels_[depth - 1], level) : level.steps > 1) {
       level.fixed_steps = 2;
     } else if (depth > 1) {
       level.fixed_length = 1 / overshoot;

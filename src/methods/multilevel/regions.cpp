@@ -9,15 +9,16 @@ namespace gabp {
 namespace {
 
 /// The rows [begin, end) of the summed matrix.
-OwnedCsr sum_rows(const Csr a, const Regions& regions, Index begin, Index end, std::size_t most_entries) {
+OwnedCsr sum_rows(const Csr a, const Regions& regions, Index columns, Index begin, Index end,
+                  std::size_t most_entries) {
   OwnedCsr sum;
   sum.start.reserve(end - begin + 1);
   sum.diagonal.reserve(end - begin);
   sum.column.reserve(most_entries);
   sum.value.reserve(most_entries);
-  Vector<double> link(regions.count() + 1, 0.0);
-  Vector<Index> seen_by(regions.count() + 1, -1);
-  Vector<Index> touched(regions.count() + 1);
+  Vector<double> link(columns, 0.0);
+  Vector<Index> seen_by(columns, -1);
+  Vector<Index> touched(columns);
   const Index* of = regions.of.data();
   MemberPrefetcher prefetcher(a, regions.member, regions.start[begin]);
   for (Index region = begin; region < end; ++region) {
@@ -47,8 +48,7 @@ OwnedCsr sum_rows(const Csr a, const Regions& regions, Index begin, Index end, s
   return sum;
 }
 
-}  // namespace
-
+/// The resistance of each region's own edges.
 Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads, bool lines) {
   const int parts = threads_for(a.size, threads);
   Vector<double> resistance(regions.count());
@@ -64,6 +64,8 @@ Vector<double> region_resistances(const Csr& a, const Regions& regions, int thre
   return resistance;
 }
 
+/// In truth the links act in series with the regions' own edges. Keeps the row sums, and needs a dominant
+/// diagonal.
 void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads, double least_share) {
   const int parts = threads_for(sum.view().nonzeros(), threads);
   for_each_range(sum.view().size, parts, [&](int /*part*/, Index begin, Index end) {
@@ -82,6 +84,7 @@ void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads
   });
 }
 
+/// For any matrix: one share for all links, which keeps a definite matrix so.
 void soften_evenly(OwnedCsr& sum) {
   constexpr double share = 0.65;
   for (Index region = 0; region < std::ssize(sum.diagonal); ++region) {
@@ -93,9 +96,19 @@ void soften_evenly(OwnedCsr& sum) {
   }
 }
 
-OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads) {
+}  // namespace
+
+void soften(const Csr& a, const Regions& regions, const Softening& how, OwnedCsr& sum) {
+  if (how.couplings != Couplings::dominated) return soften_evenly(sum);
+  Vector<double> resistance = region_resistances(a, regions, how.threads, how.lines);
+  if (how.with_ghosts) resistance = how.with_ghosts(resistance.data());
+  soften_links(resistance, sum, how.threads, least_link_share(how.lines));
+}
+
+OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads, Index ghosts) {
   return build_by_rows(regions.count(), threads_for(a.nonzeros(), threads), [&](Index begin, Index end) {
-    return sum_rows(a, regions, begin, end, begin == 0 ? a.entries() / 2 : a.entries() / 8);
+    return sum_rows(a, regions, regions.count() + 1 + ghosts, begin, end,
+                    begin == 0 ? a.entries() / 2 : a.entries() / 8);
   });
 }
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 
 #include "sparse/csr.hpp"
+#include "sparse/facts.hpp"
 #include "sparse/prefetch.hpp"
 
 namespace gabp {
@@ -50,22 +52,33 @@ WeakestLinks weakest_links_for(const Csr& a);
 /// too few are stronger.
 Regions find_regions(const Csr& a, int threads, const WeakestLinks& weakest);
 
-/// Pᵀ A P, where P is 1 on each region. The order of its entries depends on the pattern alone.
-OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads);
+/// Whether that many regions of that many variables are worth a level.
+inline bool is_worth_a_level(Index regions, Index variables) {
+  return regions > 0 && regions <= 0.7 * variables;
+}
 
-/// Above a half, a cycle overshoots less than twofold, whatever the smoother.
-inline constexpr double safe_link_share = 0.55;
+/// Whether two visits to a level cost less than one to the level above, so that the work stays linear.
+inline bool affords_two_visits(double work_above, double work) { return work * 2.4 < work_above; }
 
-/// Weakens the links of `sum`, the matrix A summed over the regions, and keeps its row sums. A constant on
-/// each region crowds a smooth error's whole change into the links, which makes them too stiff; in truth they
-/// act in series with the regions' own edges. A must be diagonally dominant. No link keeps less than
-/// `least_share`.
-void soften_links(std::span<const double> resistance, OwnedCsr& sum, int threads,
-                  double least_share = safe_link_share);
-/// For that: the resistance of each region's own edges. A region is taken to be round unless it is a line.
-Vector<double> region_resistances(const Csr& a, const Regions& regions, int threads, bool lines = false);
+/// Pᵀ A P, where P is 1 on each region. The order of its entries depends on the pattern alone. Where A has
+/// columns beyond its rows, `regions.of` covers them too, with `ghosts` more regions from count() + 1.
+OwnedCsr sum_over_regions(const Csr& a, const Regions& regions, int threads, Index ghosts = 0);
 
-/// The same for any matrix: one share for all links, which keeps a definite matrix so.
-void soften_evenly(OwnedCsr& sum);
+/// The least share of a link that softening keeps. Above a half, a cycle overshoots less than twofold,
+/// whatever the smoother. A pass that solves along lines takes the steps out of a constant on each region, so
+/// there the links may be as weak as they truly are.
+inline double least_link_share(bool lines) { return lines ? 0.2 : 0.55; }
+
+struct Softening {
+  Couplings couplings;
+  bool lines = false;  ///< The regions are lines, and not round.
+  int threads = 1;
+  /// Where the sum has columns beyond its rows: turns a value for each row into one for each column.
+  std::function<Vector<double>(const double*)> with_ghosts;
+};
+
+/// Weakens the links of `sum`, the matrix A summed over the regions. A constant on each region crowds a
+/// smooth error's whole change into the links, which makes them too stiff.
+void soften(const Csr& a, const Regions& regions, const Softening& how, OwnedCsr& sum);
 
 }  // namespace gabp

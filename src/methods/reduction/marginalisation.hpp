@@ -5,8 +5,17 @@
 #include <array>
 
 #include "sparse/csr.hpp"
+#include "sparse/facts.hpp"
 
 namespace gabp {
+
+/// Whether errors travel far, and enough variables have few neighbours to repay their removal.
+inline bool suits_marginalising(const Facts& facts) {
+  return !is_strong(facts) && facts.low_degree_rows > facts.size / 4;
+}
+
+/// A third neighbour shrinks a planar network tenfold, but does little for the graphs that one level suits.
+inline int neighbours_to_marginalise(bool multilevel) { return multilevel ? 3 : 2; }
 
 class Marginalisation {
  public:
