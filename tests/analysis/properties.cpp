@@ -48,6 +48,11 @@ Matrix random_matrix(Dice& dice, Shape shape, Index size) {
   return scaled(pattern, dice.real(place < 0.1 ? 0.4 * summable : 0.95 * summable, top));
 }
 
+Matrix small_matrix(Dice& dice, int seed) {
+  const auto shape = static_cast<Shape>(seed % 8 < shapes ? seed % 8 : seed % 2);
+  return random_matrix(dice, shape, 4 + dice.below(5));
+}
+
 Result run(const Matrix& a, Dice& dice, const Options& options) {
   std::vector<double> x(a.size());
   return solve(a, dice.vector(a.size()), x, options);
@@ -91,8 +96,7 @@ TEST_CASE("no verdict on 1,200 random matrices is contradicted by a run") {
   for (int seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
-    const auto shape = static_cast<Shape>(seed % 8 < shapes ? seed % 8 : seed % 2);
-    const Matrix a = random_matrix(dice, shape, 4 + dice.below(5));
+    const Matrix a = small_matrix(dice, seed);
     const Check found = check(a);
     check_verdicts(a, found, dice);
     if (seed % 3 == 0) check_radii(a, found);
@@ -105,6 +109,15 @@ TEST_CASE("no verdict on 1,200 random matrices is contradicted by a run") {
   CAPTURE(undecided, classes);
   CHECK(undecided < count / 20);
   CHECK(*std::ranges::min_element(classes) >= 40);
+}
+
+TEST_CASE("verdicts hold where the residual swings as it falls, and where only luck or damping converges") {
+  const int seed = GENERATE(272, 7311, 7400, 37494, 45984, 11942, 44230, 51440, 51641);
+  CAPTURE(seed);
+  Dice dice(seed);
+  const Matrix a = small_matrix(dice, seed);
+  const Check found = check(a);
+  for (int run = 0; run < 4; ++run) check_verdicts(a, found, dice);
 }
 
 TEST_CASE("the matrix-free eigensolver agrees with dense radii and with runs") {

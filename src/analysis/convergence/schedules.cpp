@@ -9,6 +9,7 @@
 #include "analysis/convergence/trial.hpp"
 #include "methods/stationary/damping.hpp"
 #include "methods/stationary/stationary.hpp"
+#include "sparse/noise.hpp"
 
 namespace gabp {
 namespace {
@@ -16,8 +17,12 @@ namespace {
 /// In matrix entries swept.
 constexpr double precision_work = 1.5e8;
 constexpr double trial_work = 1e9;
+/// While the precisions wander, so does the residual, and a longer run may reach the tolerance by luck.
+constexpr std::int64_t longest_restless_trial = 2000;
 
 constexpr std::string_view no_fixed_point = "the precisions have no fixed point";
+constexpr std::string_view lucky_trial =
+    "a trial run converged, but perhaps by luck: the precisions never settle";
 
 class ScheduleForecaster {
  public:
@@ -86,24 +91,26 @@ class ScheduleForecaster {
     set_rough_radius(check_.damped, *check_.sync.radius, check_.sync.accuracy);
   }
 
-  [[nodiscard]] Trial try_schedule(Method method) const {
-    Vector<double> b = uniform_noise(a_.size);
+  [[nodiscard]] Trial try_schedule(const Options& options, double work) const {
+    Vector<double> b = uniform_noise(a_.size, 0);
     for (Index i = 0; i < a_.size; ++i) b[i] *= std::sqrt(std::abs(a_.diagonal[i]));
     for (const Entry& entry : subject_.matrix.known_value_entries()) b[entry.column] = 0;
-    Options options{.method = method};
-    if (check_.damping) options.damping = check_.damping->best;
     Vector<double> x(a_.size);
     return run_trial(subject_.matrix, *stationary_route(a_, options, {.threads = subject_.options.threads}),
-                     b, x, options.default_tolerance, trial_work);
+                     b, x, options.default_tolerance, work);
   }
 
   void conclude_by_trial(Forecast& forecast) const {
-    const Trial trial = try_schedule(forecast.method);
+    Options options{.method = forecast.method};
+    if (check_.damping) options.damping = check_.damping->best;
+    const Trial trial = try_schedule(options, trial_work);
     const Status status = trial.result.status;
     const bool restless = check_.precisions == PrecisionOutcome::never_settle;
     // Su and Wu's theorem stands in for the rest of a run that has got nowhere.
     const bool hopeless = !trial.cut_short || (check_.definite != false && trial.last_residual > 0.1);
-    if (trial.result.success) {
+    if (trial.result.success && restless && trial.result.iterations > longest_restless_trial) {
+      conclude(forecast, Verdict::undecided, lucky_trial);
+    } else if (trial.result.success) {
       conclude(forecast, Verdict::converges, "a trial run converged");
       forecast.sweeps =
           std::llround(static_cast<double>(trial.result.iterations) * std::log(subject_.options.tolerance) /
@@ -130,12 +137,25 @@ class ScheduleForecaster {
       conclude(damped, Verdict::diverges, "the message operator has an eigenvalue whose real part is over 1");
     } else if (check_.sync.verdict == Verdict::diverges &&
                check_.precisions == PrecisionOutcome::never_settle) {
-      conclude(damped, Verdict::diverges, no_fixed_point);
+      conclude_damped_without_fixed_point();
     } else if (!(is_monotone() && conclude_by_radius(damped))) {
       conclude_by_trial(damped);
       if (damped.verdict == Verdict::diverges && check_.precisions != PrecisionOutcome::singular) {
         conclude(damped, Verdict::undecided, "a trial run failed, but another damping might not");
       }
+    }
+  }
+
+  /// Damping does not reach the precisions. Yet on a few small graphs it lets the means settle without them.
+  void conclude_damped_without_fixed_point() {
+    const auto solves = [this](double damping) {
+      return try_schedule({.method = Method::gabp_damped, .damping = damping}, trial_work / 200)
+          .result.success;
+    };
+    if (solves(0.25) || solves(0.5)) {
+      conclude(check_.damped, Verdict::undecided, lucky_trial);
+    } else {
+      conclude(check_.damped, Verdict::diverges, no_fixed_point);
     }
   }
 

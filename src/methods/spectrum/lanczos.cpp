@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <random>
 
 #include "sparse/facts.hpp"
+#include "sparse/noise.hpp"
 
 namespace gabp {
 namespace {
@@ -29,7 +29,7 @@ class Lanczos {
       weight[at] = std::abs(a.diagonal[layout_.order[at]]) * sliced.scale;
       mean += weight[at] / a.size;
     }
-    Vector<double> first = uniform_noise(a.size);
+    Vector<double> first = uniform_noise(a.size, 0);
     for (Index at = 0; at < a.size; ++at) {
       first[at] = std::sqrt(weight[at]) * (0.1 * first[at] + 0.3 + std::sqrt(weight[at] / mean));
       weight[at] = 1 / weight[at];
@@ -104,13 +104,6 @@ JacobiSpectrum jacobi_spectrum(const Csr& a, int threads, int most_steps, const 
 ComparisonMatrix::ComparisonMatrix(const Csr& a) : a_(a), value_(a.entries()), diagonal_(a.size) {
   for (Index k = 0; k < a.entries(); ++k) value_[k] = -std::abs(a.value[k]);
   for (Index i = 0; i < a.size; ++i) diagonal_[i] = std::abs(a.diagonal[i]);
-}
-
-Vector<double> uniform_noise(Index size) {
-  std::mt19937 bits;
-  Vector<double> noise(size);
-  for (double& value : noise) value = static_cast<double>(bits()) * 0x1p-31 - 1;
-  return noise;
 }
 
 }  // namespace gabp

@@ -36,7 +36,4 @@ class ComparisonMatrix {
   Vector<double> diagonal_;
 };
 
-/// The same numbers in [−1, 1) at every call.
-Vector<double> uniform_noise(Index size);
-
 }  // namespace gabp

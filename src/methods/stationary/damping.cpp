@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "graph/traversal.hpp"
-#include "methods/spectrum/lanczos.hpp"
 #include "methods/stationary/sweeps.hpp"
+#include "sparse/noise.hpp"
 #include "sparse/parallel.hpp"
 
 namespace gabp {
@@ -68,7 +68,7 @@ std::optional<OwnedCsr> worst_region(const Csr& a, const std::vector<double>& ra
 /// eigenvalues.
 std::vector<std::vector<double>> probe(const Csr& a, const kernels::Backend& backend, Iteration& iteration) {
   Vector<double> root(a.size);
-  Vector<double> b = uniform_noise(a.size);
+  Vector<double> b = uniform_noise(a.size, 0);
   for (Index i = 0; i < a.size; ++i) b[i] *= root[i] = std::sqrt(std::abs(a.diagonal[i]));
   const double factor = inverse_power_of_two(*std::ranges::max_element(root));
   kernels::Array<double> x(backend, std::move(b));
