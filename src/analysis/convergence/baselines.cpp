@@ -8,20 +8,25 @@ namespace gabp {
 namespace {
 
 /// One sweep with b = 0, in units of |D|^(−1/2). In place it is Gauss-Seidel's, and otherwise Jacobi's.
-OuterEigenvalues sweep_eigenvalues(const Csr& a, bool in_place) {
+OuterEigenvalues sweep_eigenvalues(const Csr& a, bool in_place, const Search& search) {
+  if (!can_find_eigenvalues(a.size, search)) return {};
   Vector<double> unit(a.size);
   for (Index i = 0; i < a.size; ++i) unit[i] = 1 / std::sqrt(std::abs(a.diagonal[i]));
+  Vector<double> gain(a.entries());
+  for (Index i = 0; i < a.size; ++i) {
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k)
+      gain[k] = -std::copysign(unit[i], a.diagonal[i]) * a.value[k] * unit[a.column[k]];
+  }
   const auto apply = [&](const double* in, double* out) {
     std::copy_n(in, a.size, out);
     const double* read = in_place ? out : in;
     for (Index i = 0; i < a.size; ++i) {
       double sum = 0;
-      for (Index k = a.start[i]; k < a.start[i + 1]; ++k)
-        sum += a.value[k] * unit[a.column[k]] * read[a.column[k]];
-      out[i] = -std::copysign(unit[i], a.diagonal[i]) * sum;
+      for (Index k = a.start[i]; k < a.start[i + 1]; ++k) sum += gain[k] * read[a.column[k]];
+      out[i] = sum;
     }
   };
-  return outer_eigenvalues({a.size, apply}, products_allowed(a.nonzeros(), false));
+  return outer_eigenvalues({a.size, apply}, search);
 }
 
 /// With a diagonal of one sign, Jacobi's iteration is symmetric, and A is definite if its spectrum is
@@ -54,12 +59,13 @@ void use_symmetry(const Subject& subject, Check& check) {
 
 void forecast_baselines(const Subject& subject, Check& check) {
   const Csr a = csr_of(subject.matrix);
-  set_radius(check.gauss_seidel, sweep_eigenvalues(a, true));
+  const Search search{search_allowed(a.nonzeros(), false).products, !check.walk_summable};
+  set_radius(check.gauss_seidel, sweep_eigenvalues(a, true, search));
   if (has_one_sign(a)) {
     use_symmetry(subject, check);
   } else {
     check.definite = false;
-    set_radius(check.jacobi, sweep_eigenvalues(a, false));
+    set_radius(check.jacobi, sweep_eigenvalues(a, false, search));
   }
   for (Forecast* forecast : {&check.jacobi, &check.gauss_seidel}) {
     if (conclude_by_walks(*forecast, check)) {

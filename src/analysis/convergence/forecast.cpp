@@ -7,8 +7,9 @@
 
 namespace gabp {
 
-std::int64_t products_allowed(std::int64_t entries, bool decides_verdict) {
-  return std::min<std::int64_t>((decides_verdict ? 100'000'000 : 40'000'000) / (entries + 1), 10'000);
+Search search_allowed(std::int64_t entries, bool decides_verdict) {
+  return {std::min<std::int64_t>((decides_verdict ? 100'000'000 : 40'000'000) / (entries + 1), 10'000),
+          decides_verdict};
 }
 
 void conclude(Forecast& forecast, Verdict verdict, std::string_view reason) {

@@ -22,8 +22,8 @@ void forecast_baselines(const Subject& subject, Check& check);
 /// Needs Check::definite, from the baselines.
 void forecast_schedules(const Subject& subject, Check& check);
 
-/// The applications of an operator over `entries` numbers that an eigensolver may spend.
-std::int64_t products_allowed(std::int64_t entries, bool decides_verdict);
+/// What an eigensolver may spend on an operator over `entries` numbers.
+Search search_allowed(std::int64_t entries, bool decides_verdict);
 
 void conclude(Forecast& forecast, Verdict verdict, std::string_view reason);
 /// Concludes that the method converges if the matrix is walk-summable, and returns whether it is.

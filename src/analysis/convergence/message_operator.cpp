@@ -69,12 +69,12 @@ LinearOperator MessageOperator::serial() const {
           }};
 }
 
-DampedSpectrum damped_spectrum(MessageOperator& g, const OuterEigenvalues& undamped, std::int64_t products) {
+DampedSpectrum damped_spectrum(MessageOperator& g, const OuterEigenvalues& undamped, const Search& search) {
   DampedSpectrum spectrum{undamped.values, undamped.has_all};
   Eigenvalues& values = spectrum.values;
   values.emplace_back(0);  // Within the hull of the spectrum, whose sum is 0, and in it if there is a leaf.
   const auto explore = [&](double damping) {
-    const OuterEigenvalues found = outer_eigenvalues(g.synchronous(damping), products);
+    const OuterEigenvalues found = outer_eigenvalues(g.synchronous(damping), search);
     for (const auto value : found.values) values.push_back((value - damping) / (1 - damping));
     return found.has_largest;
   };

@@ -40,6 +40,6 @@ struct DampedSpectrum {
 };
 
 /// Adds to G's largest eigenvalues those that lead at the best and at the least damping.
-DampedSpectrum damped_spectrum(MessageOperator& g, const OuterEigenvalues& undamped, std::int64_t products);
+DampedSpectrum damped_spectrum(MessageOperator& g, const OuterEigenvalues& undamped, const Search& search);
 
 }  // namespace gabp

@@ -48,25 +48,25 @@ class ScheduleForecaster {
   void find_radii() {
     const PrecisionFixedPoint precisions(a_, precision_work);
     check_.precisions = precisions.outcome();
-    const std::int64_t products = products_allowed(core_.entries, !check_.walk_summable);
+    const Search search = search_allowed(core_.entries, !check_.walk_summable);
     const bool settled = is_monotone() || check_.precisions == PrecisionOutcome::settle_with_signs;
-    if ((settled || core_.entries == 0) && can_find_eigenvalues(core_.entries, products)) {
-      compute_radii(precisions, products);
+    if ((settled || core_.entries == 0) && can_find_eigenvalues(core_.entries, search)) {
+      compute_radii(precisions, search);
     }
     if (!check_.walk_summable) return;
     check_.precisions = has_one_sign(a_) ? PrecisionOutcome::settle : PrecisionOutcome::settle_with_signs;
     estimate_radii(precisions);
   }
 
-  void compute_radii(const PrecisionFixedPoint& precisions, std::int64_t products) {
+  void compute_radii(const PrecisionFixedPoint& precisions, const Search& search) {
     MessageOperator g(a_, core_, precisions);
-    const OuterEigenvalues undamped = outer_eigenvalues(g.synchronous(0), products);
+    const OuterEigenvalues undamped = outer_eigenvalues(g.synchronous(0), search);
     if (!undamped.has_largest) return;
     set_radius(check_.sync, undamped);
-    set_radius(check_.serial, outer_eigenvalues(g.serial(), products));
+    set_radius(check_.serial, outer_eigenvalues(g.serial(), search));
     if (subject_.attractive && check_.walk_summable) return;  // The leading eigenvalue is positive.
 
-    const DampedSpectrum spectrum = damped_spectrum(g, undamped, products / 2);
+    const DampedSpectrum spectrum = damped_spectrum(g, undamped, search.halved());
     defies_damping_ =
         std::ranges::any_of(spectrum.values, [](auto value) { return value.real() > 1 + radius_margin; });
     const double least = least_damping(spectrum.values);

@@ -8,6 +8,9 @@
 #include <optional>
 #include <stdexcept>
 
+#include "sparse/facts.hpp"
+#include "sparse/noise.hpp"
+
 namespace gabp {
 namespace {
 
@@ -15,8 +18,21 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 constexpr Index largest_dense = 150;
-constexpr int wanted_values = 4;
-constexpr int basis_size = 24;
+
+struct Basis {
+  int wanted_values;
+  int size;
+  int exponent;
+  Index smallest_operator;  ///< Under this, all the eigenvalues cost less.
+
+  [[nodiscard]] int products_per_restart() const { return size * exponent; }
+};
+
+Basis basis_for(const Search& search) {
+  constexpr Basis wide{.wanted_values = 4, .size = 24, .exponent = 7, .smallest_operator = largest_dense + 1};
+  constexpr Basis narrow{.wanted_values = 1, .size = 12, .exponent = 11, .smallest_operator = 40};
+  return search.is_thorough ? wide : narrow;
+}
 
 Eigen::Map<const VectorXd> as_vector(std::span<const double> values) {
   return {values.data(), std::ssize(values)};
@@ -45,10 +61,19 @@ Eigenvalues all_eigenvalues(const LinearOperator& map) {
 /// so that λ and −λ stay apart.
 struct Power {
   using Scalar = double;
-  static constexpr int exponent = 7;
 
   const LinearOperator& map;
+  int exponent;
   mutable VectorXd between;
+  double scale = 1;
+
+  /// Spectra's thresholds are absolute, and a power of a small radius would fall under them.
+  void normalise() {
+    const Vector<double> noise = uniform_noise(map.size, 0);
+    VectorXd image(map.size);
+    perform_op(noise.data(), image.data());
+    scale = inverse_power_of_two(image.lpNorm<Eigen::Infinity>());
+  }
 
   [[nodiscard]] Eigen::Index rows() const { return map.size; }
   [[nodiscard]] Eigen::Index cols() const { return map.size; }
@@ -58,10 +83,9 @@ struct Power {
       map.apply(out, between.data());
       map.apply(between.data(), out);
     }
+    Eigen::Map<VectorXd>(out, map.size) *= scale;
   }
 };
-
-constexpr int products_per_restart = basis_size * Power::exponent;
 
 /// The Rayleigh quotient, if `vector` is an eigenvector. Spectra can report false ones on low-rank operators.
 std::optional<std::complex<double>> checked_eigenvalue(const LinearOperator& map,
@@ -90,11 +114,12 @@ class Arnoldi : public Spectra::GenEigsSolver<Power> {
   }
 };
 
-OuterEigenvalues arnoldi(const LinearOperator& map, std::int64_t restarts) {
-  Power power{map, VectorXd(map.size)};
-  Arnoldi solver(power, wanted_values, basis_size);
+OuterEigenvalues arnoldi(const LinearOperator& map, const Basis& basis, std::int64_t products) try {
+  Power power{map, basis.exponent, VectorXd(map.size)};
+  power.normalise();
+  Arnoldi solver(power, basis.wanted_values, basis.size);
   solver.init();
-  solver.compute(Spectra::SortRule::LargestMagn, restarts, 1e-9);
+  solver.compute(Spectra::SortRule::LargestMagn, products / basis.products_per_restart() - 1, 1e-9);
   const Eigen::MatrixXcd vectors = solver.eigenvectors();
   OuterEigenvalues found;
   for (Eigen::Index k = 0; k < vectors.cols(); ++k) {
@@ -103,30 +128,41 @@ OuterEigenvalues arnoldi(const LinearOperator& map, std::int64_t restarts) {
     if (k == 0) found.has_largest = value && solver.found_largest();
   }
   return found;
+} catch (const std::invalid_argument&) {  // Spectra's word for a start that the operator annihilates,
+  return {};
+} catch (const std::runtime_error&) {  // and for a QR iteration that fails.
+  return {};
 }
 
-/// The largest eigenvalue of sign·T is the least σ at which σI − sign·T has only positive pivots. Bisection
-/// finds it in time linear in the size, where all the eigenvalues would take quadratic time.
-double top_of_tridiagonal(double sign, std::span<const double> diagonal, std::span<const double> beside) {
-  const auto lies_under = [&](double sigma) {
-    double pivot = sigma - sign * diagonal[0];
-    for (std::size_t k = 0; k < beside.size() && pivot > 0; ++k)
-      pivot = sigma - sign * diagonal[k + 1] - beside[k] * (beside[k] / pivot);
-    return pivot > 0;
-  };
-  double low = (sign * as_vector(diagonal)).maxCoeff();
-  double width = beside.empty() ? 0 : 2 * as_vector(beside).lpNorm<Eigen::Infinity>();  // Gershgorin.
-  for (int bit = 0; bit < std::numeric_limits<double>::digits; ++bit) {
-    width /= 2;
-    if (!lies_under(low + width)) low += width;
-  }
-  return low;
+/// With fewer restarts than this, Arnoldi's method seldom converges.
+bool affords_arnoldi(const Search& search) {
+  return search.products >= 3 * basis_for(search).products_per_restart();
 }
 
 }  // namespace
 
+/// The largest eigenvalue of ±T is the least σ at which σI ∓ T has only positive pivots. A search finds it in
+/// time linear in the size, where all the eigenvalues would take quadratic time. Each pivot waits for a
+/// division, so both signs, and three σ that quarter the interval of each, go side by side at no cost.
 Interval tridiagonal_range(std::span<const double> diagonal, std::span<const double> beside) {
-  return {-top_of_tridiagonal(-1, diagonal, beside), top_of_tridiagonal(1, diagonal, beside)};
+  using Lanes = Eigen::Array<double, 2, 3>;
+  const Lanes sign = Eigen::Array2d(-1, 1).replicate<1, 3>();
+  const Lanes quarters = Eigen::Array<double, 1, 3>(1, 2, 3).replicate<2, 1>();
+  Eigen::Array2d top(-as_vector(diagonal).minCoeff(), as_vector(diagonal).maxCoeff());
+  double width = beside.empty() ? 0 : 2 * as_vector(beside).lpNorm<Eigen::Infinity>();  // Gershgorin.
+  for (int bit = 0; bit < std::numeric_limits<double>::digits; bit += 2) {
+    width /= 4;
+    const Lanes sigma = top.replicate<1, 3>() + width * quarters;
+    Lanes pivot = sigma - sign * diagonal[0];
+    Lanes least = pivot;
+    for (std::size_t k = 0; k < beside.size(); ++k) {
+      pivot = sigma - sign * diagonal[k + 1] -
+              beside[k] * (beside[k] / pivot.max(std::numeric_limits<double>::min()));
+      least = least.min(pivot);
+    }
+    top += width * (least <= 0).cast<double>().rowwise().sum();
+  }
+  return {-top[0], top[1]};
 }
 
 Eigenvalues modes_of_sequence(const std::vector<std::vector<double>>& sequence) {
@@ -167,25 +203,20 @@ Eigenvalues modes_of_sequence(const std::vector<std::vector<double>>& sequence) 
   return dense_eigenvalues(hessenberg);
 }
 
-bool can_find_eigenvalues(Index size, std::int64_t products) {
-  return size <= largest_dense || products >= 3 * products_per_restart;
+bool can_find_eigenvalues(Index size, const Search& search) {
+  return size <= largest_dense || affords_arnoldi(search);
 }
 
-OuterEigenvalues outer_eigenvalues(const LinearOperator& map, std::int64_t products) {
+OuterEigenvalues outer_eigenvalues(const LinearOperator& map, const Search& search) {
   if (map.size == 0) return {{}, true, true};
-  if (map.size <= largest_dense) {
-    Eigenvalues values = all_eigenvalues(map);
-    const bool found = !values.empty();
-    return {std::move(values), found, found};
-  }
-  if (!can_find_eigenvalues(map.size, products)) return {};
-  try {
-    return arnoldi(map, products / products_per_restart - 1);
-  } catch (const std::invalid_argument&) {  // Spectra's word for a start that the operator annihilates,
-    return {};
-  } catch (const std::runtime_error&) {  // and for a QR iteration that fails.
-    return {};
-  }
+  const Basis basis = basis_for(search);
+  OuterEigenvalues outer;
+  if (map.size >= basis.smallest_operator && affords_arnoldi(search))
+    outer = arnoldi(map, basis, search.products);
+  if (outer.has_largest || map.size > largest_dense) return outer;
+  Eigenvalues values = all_eigenvalues(map);
+  const bool found = !values.empty();
+  return {std::move(values), found, found};
 }
 
 }  // namespace gabp

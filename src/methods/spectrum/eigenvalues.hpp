@@ -35,9 +35,17 @@ struct OuterEigenvalues {
   bool has_all = false;
 };
 
+/// How hard to look for the outer eigenvalues.
+struct Search {
+  std::int64_t products = 0;  ///< About this many applications of the operator at most.
+  bool is_thorough = true;    ///< Keep a wide basis, and wait for the values behind the largest too.
+
+  [[nodiscard]] Search halved() const { return {products / 2, is_thorough}; }
+};
+
 /// Whether outer_eigenvalues would try at all.
-bool can_find_eigenvalues(Index size, std::int64_t products);
-/// All eigenvalues of a small operator; otherwise the few largest that about `products` applications find.
-OuterEigenvalues outer_eigenvalues(const LinearOperator& map, std::int64_t products);
+bool can_find_eigenvalues(Index size, const Search& search);
+/// All eigenvalues of a small operator; otherwise the few largest that the search finds.
+OuterEigenvalues outer_eigenvalues(const LinearOperator& map, const Search& search);
 
 }  // namespace gabp
