@@ -113,13 +113,44 @@ Units slice_task(const Csr& a, RowGroups& groups, std::size_t task, Index* posit
   return units;
 }
 
-/// The same for a stencil, whose order is settled.
-Units chain_task(const Csr& a, const RowGroups& groups, std::size_t task, int threads,
-                 const Index* position) {
-  const auto start = [&](std::size_t t) { return groups.group_start[groups.task_start[t]]; };
-  const std::size_t first = task - task % threads;
-  return chain_slices(a, groups.order.data(), position,
-                      {start(task), start(task + 1), start(first), start(first + threads)});
+/// Calls slice(task) for each task, on the thread that will sweep it.
+template <class Slice>
+std::vector<Units> slice_tasks(const RowGroups& groups, int threads, const Slice& slice) {
+  std::vector<Units> tasks(groups.task_start.size() - 1);
+  for_each_part(threads, [&](int thread) {
+    for (std::size_t task = thread; task < tasks.size(); task += threads) tasks[task] = slice(task);
+  });
+  return tasks;
+}
+
+/// These two settle the layout's order and position.
+std::vector<Units> slice_groups(const Csr& a, Ordering ordering, Layout& layout) {
+  RowGroups groups = group_rows(a, ordering, layout.threads);
+  const Index halo = layout.backend->halo();
+  Vector<Index> position(halo > 0 ? a.size + 1 + halo : a.size);
+  std::iota(position.begin() + a.size, position.end(), a.size);
+  auto tasks = slice_tasks(groups, layout.threads,
+                           [&](std::size_t task) { return slice_task(a, groups, task, position.data()); });
+  layout.order = {*layout.backend, std::move(groups.order)};
+  layout.position = {*layout.backend, std::move(position)};
+  return tasks;
+}
+
+std::vector<Units> slice_stencil(const Csr& a, Layout& layout) {
+  const int threads = layout.threads;
+  RowGroups groups = group_in_order(a, threads);
+  Vector<Index> position(groups.order.size());
+  for_each_range(static_cast<Index>(position.size()), threads, [&](int /*part*/, Index begin, Index end) {
+    for (Index at = begin; at < end; ++at) position[groups.order[at]] = at;
+  });
+  layout.order = {*layout.backend, std::move(groups.order)};
+  layout.position = {*layout.backend, std::move(position)};
+  const auto start = [&](std::size_t task) { return groups.group_start[groups.task_start[task]]; };
+  return slice_tasks(groups, threads, [&](std::size_t task) {
+    const std::size_t first = task - task % threads;
+    return chain_slices({a, layout.order.view(), layout.position.view()},
+                        {start(task), start(task + 1), start(first), start(first + threads)});
+  });
 }
 
 /// Files the diagonals of each chained slice under the slots of its columns.
@@ -181,31 +212,13 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
     : backend(hardware.backend),
       size(a.size),
       threads(threads_for(a.nonzeros(), hardware.threads)),
-      position(a.size),
       task_start{0},
       all_edges_lower(ordering == Ordering::none) {
   const bool has_serial_tasks = ordering == Ordering::natural || ordering == Ordering::threaded;
   if (has_serial_tasks && !backend->on_host()) ordering = Ordering::levelled;
   const bool chained = ordering == Ordering::threaded && looks_like_stencil(a) &&
                        (threads == 1 || blocks_are_separable(a, threads));
-  RowGroups groups = chained ? group_in_order(a, threads) : group_rows(a, ordering, threads);
-  if (chained) {
-    for_each_range(size, threads, [&](int /*part*/, Index begin, Index end) {
-      for (Index at = begin; at < end; ++at) position[groups.order[at]] = at;
-    });
-  }
-  std::vector<Units> tasks(groups.task_start.size() - 1);
-  for_each_part(threads, [&](int thread) {
-    for (std::size_t task = thread; task < tasks.size(); task += threads) {
-      tasks[task] = chained ? chain_task(a, groups, task, threads, position.data())
-                            : slice_task(a, groups, task, position.data());
-    }
-  });
-  order = std::move(groups.order);
-  if (backend->halo() > 0) {
-    position.resize(size + 1 + backend->halo());
-    std::iota(position.begin() + size, position.end(), size);
-  }
+  const std::vector<Units> tasks = chained ? slice_stencil(a, *this) : slice_groups(a, ordering, *this);
 
   Index next_unit = 0;
   for (const Units& units : tasks) {
@@ -222,8 +235,6 @@ Layout::Layout(const Csr& a, Ordering ordering, Hardware hardware)
   share_start = equal_shares(*this);
   if (chained) diagonals = place_diagonals(tasks, *this);
 
-  device_order = {*backend, order};
-  device_position = {*backend, position};
   device_lower = {*backend, lower};
   device_upper = {*backend, upper};
   schedule = backend->schedule({size, threads, {lower.data()}, {upper.data()}, nullptr, runs, task_start});

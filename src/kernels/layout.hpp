@@ -7,6 +7,7 @@
 #include "kernels/array.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/ordering.hpp"
+#include "kernels/permutation.hpp"
 #include "kernels/rows.hpp"
 
 namespace gabp::kernels {
@@ -27,8 +28,8 @@ struct Layout {
   int threads;
   Index slots = 0;
   Index gathered_slots = 0;  ///< Those outside slices of consecutive neighbours, which cost half as much.
-  Vector<Index> order;       ///< The matrix's row at each position.
-  Vector<Index> position;    ///< The inverse of `order`.
+  Permutation order;         ///< The matrix's row at each position.
+  Permutation position;      ///< The inverse of `order`.
   Vector<Index> lower;       ///< These five are described in Rows and Edges.
   Vector<Index> upper;
   std::vector<Run> runs;
@@ -41,8 +42,7 @@ struct Layout {
   Array<Index> column;
   Array<Index> lower_columns;
   Array<Index> upper_columns;
-  Mirror<Index> device_order;
-  Mirror<Index> device_position;
+
   Mirror<Index> device_lower;
   Mirror<Index> device_upper;
   std::unique_ptr<const Schedule> schedule;

@@ -199,11 +199,11 @@ void group_by_colour(const Csr& a, int threads, RowGroups& groups) {
 }  // namespace
 
 RowGroups group_in_order(const Csr& a, int threads) {
-  RowGroups groups{.order = Vector<Index>(a.size)};
+  RowGroups groups;
   if (threads > 1) {
+    groups.order.resize(a.size);
     group_by_block(a, threads, groups);
   } else {
-    std::iota(groups.order.begin(), groups.order.end(), 0);
     add_shared_stage(groups, a.size, 1);
   }
   return groups;

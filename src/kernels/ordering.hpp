@@ -25,7 +25,7 @@ struct RowGroups {
 RowGroups group_rows(const Csr& a, Ordering ordering, int threads);
 
 /// The tasks of Ordering::threaded with their rows left in order, so that a group may hold neighbours.
-/// `earlier` is empty.
+/// `earlier` is empty, and so is `order` where it would be the identity.
 RowGroups group_in_order(const Csr& a, int threads);
 
 }  // namespace gabp::kernels

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <type_traits>
 #include <utility>
 
+#include "kernels/stencil.hpp"
 #include "sparse/parallel.hpp"
 #include "sparse/prefetch.hpp"
 
@@ -40,8 +42,8 @@ class Filler {
          T* rounded_off)
       : a_(a),
         layout_(layout),
-        order_(layout.order.data()),
-        position_(layout.position.data()),
+        order_(layout.order.view()),
+        position_(layout.position.view()),
         scale_(scale),
         columns_(columns),
         value_(value),
@@ -67,16 +69,19 @@ class Filler {
   }
 
  private:
-  /// Scales the entries of one row, and sums what rounding takes from them.
+  /// Adds what rounding takes to `lost`.
+  static T rounded(double number, double& lost) {
+    const auto kept = static_cast<T>(number);
+    lost += number - kept;
+    return kept;
+  }
+
+  /// The same for the entries of one row, which it scales.
   struct Rounding {
     double scale;
     double lost = 0;
 
-    T operator()(double number) {
-      const auto rounded = static_cast<T>(scale * number);
-      lost += scale * number - rounded;
-      return rounded;
-    }
+    T operator()(double number) { return rounded(scale * number, lost); }
   };
 
   void finish_row(Index at, double diagonal, Rounding& round) const {
@@ -105,8 +110,10 @@ class Filler {
       columns_->upper[unit] = upper;
     }
     const Csr a = a_;
-    const Index* position = position_;
+    const Permutation::View position = position_;
     const double scale = scale_;
+    if (PlacedRows{a, order_, position}.repeat_from(first_row))
+      return transpose_rows(first_row, [&](Index j) { return values[number[position[j]]]; });
     for (Index lane = 0; lane < slice_rows; ++lane) {
       const Index i = order_[first_row + lane];
       prefetch_later_rows(a, i);
@@ -117,6 +124,27 @@ class Filler {
     }
   }
 
+  /// For 16 rows of one pattern. slots_for(j) is where the first row's edge to j goes.
+  template <class SlotsFor>
+  void transpose_rows(Index first_row, const SlotsFor& slots_for) const {
+    const Index i = order_[first_row];
+    const std::ptrdiff_t degree = a_.degree(i);
+    const double scale = scale_;
+    std::array<double, slice_rows> lost{};
+    const auto copy = [&](const double* from, std::ptrdiff_t stride, T* to) {
+#pragma omp simd
+      for (Index lane = 0; lane < slice_rows; ++lane)
+        to[lane] = rounded(scale * from[lane * stride], lost[lane]);
+    };
+    for (Index k = a_.start[i], ahead = k; k < a_.start[i + 1]; ++k, ahead += slice_rows) {
+      prefetch_beyond(a_.value + ahead, 4096);
+      prefetch_beyond(a_.value + ahead, 4096 + 64);
+      copy(a_.value + k, degree, slots_for(a_.column[k]));
+    }
+    copy(a_.diagonal + i, 1, diagonal_ + first_row);
+    if constexpr (std::is_same_v<T, float>) std::ranges::copy(lost, rounded_off_ + first_row);
+  }
+
   /// The layout reads the matrix at more places than the hardware's prefetcher follows.
   [[gnu::always_inline]] void prefetch(Index at) const {
     constexpr Index ahead = 16;
@@ -124,7 +152,8 @@ class Filler {
     __builtin_prefetch(a_.start + order_[at + 3 * ahead]);
     prefetch_row(a_, order_[at + 2 * ahead]);
     const Index next = order_[at + ahead];
-    if (a_.degree(next) > 0) __builtin_prefetch(position_ + a_.column[a_.start[next + 1] - 1]);
+    if (position_.images != nullptr && a_.degree(next) > 0)
+      __builtin_prefetch(position_.images + a_.column[a_.start[next + 1] - 1]);
   }
 
   template <Index Lanes>
@@ -141,9 +170,9 @@ class Filler {
       pad(value[1], column[1], lower_slots);
     }
     const Csr a = a_;
-    const Index* position = position_;
+    const Permutation::View position = position_;
     const double scale = scale_;
-    const Index split = layout_.all_edges_lower ? static_cast<Index>(layout_.position.size()) : first_row;
+    const Index split = layout_.all_edges_lower ? std::numeric_limits<Index>::max() : first_row;
     for (Index lane = 0; lane < Lanes; ++lane) {
       prefetch(first_row + lane);
       const Index i = order_[first_row + lane];
@@ -183,8 +212,8 @@ class Filler {
 
   Csr a_;
   const Layout& layout_;
-  const Index* order_;
-  const Index* position_;
+  Permutation::View order_;
+  Permutation::View position_;
   double scale_;
   ColumnArrays* columns_;
   T* value_;

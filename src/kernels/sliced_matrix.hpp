@@ -22,12 +22,12 @@ struct SlicedMatrix {
 
   /// Brings factor·r from the caller's order into the layout's.
   void import_vector(const double* r, double factor, T* to) const {
-    layout->run(Import<T>{{}, layout->device_order.data(), r, factor, to});
+    layout->run(Import<T>{{}, layout->order.for_kernels(), r, factor, to});
   }
 
   /// out = x + A⁻¹r, where e solves this matrix's system for the r imported with `factor`.
   void add_solution(const T* e, double factor, const double* x, double* out) const {
-    layout->run(Export<T>{{}, layout->device_position.data(), e, scale / factor, x, out});
+    layout->run(Export<T>{{}, layout->position.for_kernels(), e, scale / factor, x, out});
   }
 };
 

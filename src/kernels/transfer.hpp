@@ -32,7 +32,7 @@ struct TrueResidual : Kernel<double, Order::scalar, 4> {
   GABP_ANYWHERE void finish(const double* sum) const { *out = {sum[0], sum[1], sum[2], sum[3]}; }
 };
 
-/// to[p] = factor·from[row_at[p]].
+/// to[p] = factor·from[row_at[p]]. Here and in Export, a null list is the identity.
 template <class T>
 struct Import : Kernel<T, Order::scalar> {
   const Index* row_at;

@@ -60,11 +60,11 @@ inline void in_every_setting(const std::function<void(const Setting&)>& body) {
     INFO(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     for (const Matrix& a : {grid, graph}) body({a, Ordering::natural, {}});
-    body({stencil, Ordering::threaded, {}});
+    for (const Matrix& a : {grid, stencil}) body({a, Ordering::threaded, {}});
   }
   hwy::SetSupportedTargetsForTest(0);
-  for (const Matrix& a :
-       {generate("mesh2d", 10'000), ragged_stencil(101, 150), irregular_graph(10'007), irregular_graph(3)}) {
+  for (const Matrix& a : {generate("mesh2d", 10'000), generate("image2d", 12'000), ragged_stencil(101, 150),
+                          irregular_graph(10'007), irregular_graph(3)}) {
     CAPTURE(a.size());
     body({a, Ordering::threaded, {.threads = 3}});
     for (const kernels::Backend* backend : backends()) body({a, Ordering::coloured, {backend, 2}});

@@ -29,7 +29,7 @@ HaloBackend::HaloBackend(const RankRows& rows)
     : rows_(rows), outbox_{Vector<double>(rows.size()), Vector<double>(rows.size())} {}
 
 void HaloBackend::divide(const kernels::Layout& layout) {
-  position_ = layout.position.data();
+  position_ = layout.position.view();
   std::vector<char> touches_ghost(layout.size);
   for (const Index i : rows_.boundary) touches_ghost[position_[i]] = 1;
   for (const kernels::Run& run : layout.runs) {

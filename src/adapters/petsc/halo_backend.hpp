@@ -50,7 +50,7 @@ class HaloBackend final : public kernels::Backend {
 
   const kernels::Backend& cpu_ = kernels::cpu_backend();
   const RankRows& rows_;
-  const Index* position_ = nullptr;
+  kernels::Permutation::View position_;
   std::vector<kernels::Run> inner_;
   std::vector<kernels::Run> outer_;
   /// By row, for the means and the precisions. Only the boundary is filled.

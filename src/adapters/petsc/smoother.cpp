@@ -73,7 +73,7 @@ class PassSmoother final : public Smoother {
     coarse_ = std::move(coarse);
     by_region_.resize(regions.count() + 1);
     region_at_.resize(layout().size);
-    std::ranges::transform(layout().order, region_at_.begin(), [&](Index i) { return regions.of[i]; });
+    for (Index at = 0; at < layout().size; ++at) region_at_[at] = regions.of[layout().order[at]];
   }
 
   [[nodiscard]] std::string describe() const override {
@@ -87,7 +87,7 @@ class PassSmoother final : public Smoother {
   /// to += (Δ − B) z, which turns a residual of the pass's matrix into one of A. `meanwhile` may write `to`.
   template <class Work>
   void add_boundary_terms(T* to, const Work& meanwhile) {
-    const Index* position = layout().position.data();
+    const auto position = layout().position.view();
     const T* z = z_.data();
     for (const Index i : boundary_) outbox_[i] = z[position[i]];
     halo_.fetch(outbox_.data(), ghosts_.data(), meanwhile);

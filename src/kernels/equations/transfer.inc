@@ -55,13 +55,14 @@ GABP_EQUATION void apply(const TrueResidual& k, Rows& rows) {
 
 template <class T, class Rows>
 GABP_EQUATION void apply(const Import<T>& k, Rows& rows) {
-  k.to[rows.index()] = static_cast<T>(k.factor * k.from[k.row_at[rows.index()]]);
+  const Index p = rows.index();
+  k.to[p] = static_cast<T>(k.factor * k.from[k.row_at != nullptr ? k.row_at[p] : p]);
 }
 
 template <class T, class Rows>
 GABP_EQUATION void apply(const Export<T>& k, Rows& rows) {
   const Index i = rows.index();
-  k.to[i] = k.base[i] + k.factor * k.from[k.position[i]];
+  k.to[i] = k.base[i] + k.factor * k.from[k.position != nullptr ? k.position[i] : i];
 }
 
 template <class Rows>

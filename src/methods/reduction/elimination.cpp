@@ -91,10 +91,11 @@ struct RemovalPass {
     const Index core_size = marginalisation.core().size;
     Vector<Index> variables(layout.size);
     for (Index i = 0; i < layout.size; ++i) variables[rank[i] = layout.position[rank[i]]] = i;
-    Vector<Index> positions(layout.position.end() - core_size, layout.position.end());
+    Vector<Index> positions(core_size);
     Vector<Index> numbers(layout.size, core_size);
     Vector<double> flags(layout.size, 1.0);
     for (Index c = 0; c < core_size; ++c) {
+      positions[c] = layout.position[layout.size - core_size + c];
       numbers[positions[c]] = c;
       flags[positions[c]] = 0;
     }
