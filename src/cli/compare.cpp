@@ -68,24 +68,12 @@ Record load(const std::string& path) {
   }
 }
 
-study::MatrixRecord examine(const Source& source, const study::Settings& settings, study::Study& study,
-                            const std::function<void(const std::string&)>& begins) {
-  study::MatrixRecord matrix{source.name, source.path};
-  try {
-    begins("reading");
-    Problem problem = source.problem(settings);
-    const std::span<const double> b = problem.b.column(0);
-    matrix.rhs = problem.b_origin + (problem.b.count > 1 ? ", first column" : "");
-    const study::Subject subject{problem.a, {b.begin(), b.end()}, std::move(problem.true_x)};
-    run_interruptibly([&](const Cancelled& cancelled) {
-      study.examine(subject, {begins, cancelled}, matrix);
-    });
-    return matrix;
-  } catch (const InputError& error) {
-    return {source.name, source.path, error.what()};
-  } catch (const std::bad_alloc&) {
-    return {source.name, source.path, source.path + ": too large for the memory that is free"};
-  }
+study::Subject subject_of(Problem problem) {
+  const std::span<const double> b = problem.b.column(0);
+  return {problem.a,
+          {b.begin(), b.end()},
+          problem.b_origin + (problem.b.count > 1 ? ", first column" : ""),
+          std::move(problem.true_x)};
 }
 
 Record conduct(const std::vector<Source>& sources, const study::Settings& settings,
@@ -94,7 +82,8 @@ Record conduct(const std::vector<Source>& sources, const study::Settings& settin
   Record record{study.machine(), settings};
   for (const Source& source : sources) {
     ProgressLine progress;
-    record.matrices.push_back(examine(source, settings, study, [&](const std::string& step) {
+    const auto read = [&] { return subject_of(source.problem(settings)); };
+    record.matrices.push_back(study.examine(source.name, source.path, read, [&](const std::string& step) {
       progress.show(fmt::format("{} of {}: {:.36}, {}", record.matrices.size() + 1, sources.size(),
                                 study::printable(source.name), step));
     }));

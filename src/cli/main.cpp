@@ -203,7 +203,6 @@ int run_one_of(int argc, char** argv, Commands... commands) {
 int main(int argc, char** argv) {
   using namespace gabp::cli;
   stop_idle_blas_threads();
-  if (argc == 4 && argv[1] == gabp::study::worker_flag) gabp::study::work(argv[2], argv[3]);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
   try {
     const int status = run_one_of(argc, argv, SolveArguments{}, CheckArguments{}, MarginalsArguments{},

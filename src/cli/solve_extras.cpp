@@ -11,16 +11,13 @@ std::vector<Baseline> verify(const Problem& problem, std::span<const double> x, 
                                                    .tolerance = options.aim(),
                                                    .time_limit = options.time_limit,
                                                    .threads = options.threads});
-  const std::span<const double> b = problem.b.column(0);
+  const study::Contest contest(problem.a, problem.b.column(0), settings);
   std::vector<Baseline> baselines;
-  run_interruptibly([&](const Cancelled& cancelled) {
-    const study::Contest contest(problem.a, {b.begin(), b.end()}, settings, cancelled);
-    for (const std::string& method : settings.methods) {
-      const study::Trial trial = contest.once(method);
-      baselines.push_back({method, study::outcome_of(trial), trial.answer.report.iterations});
-      if (trial.is_solved) baselines.back().distance = study::relative_distance(trial.answer.x, x);
-    }
-  });
+  for (const std::string& method : settings.methods) {
+    const study::Trial trial = contest.once(method);
+    baselines.push_back({method, study::outcome_of(trial), trial.answer.report.iterations});
+    if (trial.is_solved) baselines.back().distance = study::relative_distance(trial.answer.x, x);
+  }
   return baselines;
 }
 

@@ -6,7 +6,7 @@ target_include_directories(gabp_worker PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJEC
 # Runs workers and judges them, for studies and for bench/.
 add_library(gabp_runner STATIC runner/judge.cpp runner/process.cpp runner/runner.cpp solvers/gabp.cpp)
 gabp_target_settings(gabp_runner)
-target_link_libraries(gabp_runner PUBLIC gabp_worker gabp::gabp)
+target_link_libraries(gabp_runner PUBLIC gabp_worker gabp::gabp PRIVATE OpenMP::OpenMP_CXX)
 
 if(NOT GABP_BUILD_CLI)
   return()
@@ -29,7 +29,7 @@ target_compile_definitions(gabp_study PRIVATE GABP_VERSION="${PROJECT_VERSION}"
                            GABP_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 target_link_libraries(gabp_study PUBLIC gabp_runner
                                  PRIVATE gabp::io Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
-                                         OpenMP::OpenMP_CXX ZLIB::ZLIB)
+                                         OpenMP::OpenMP_CXX ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 if(GABP_WITH_SUITESPARSE)
   find_package(SuiteSparse MODULE)

@@ -1,16 +1,14 @@
 #include "study/contest.hpp"
 
 #include <omp.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <cstring>
 
 #include "gabp/result.hpp"
 #include "io/numbers.hpp"
+#include "methods/exact/blas_threads.hpp"
 #include "study/runner/system_of.hpp"
 #include "study/solvers/solvers.hpp"
 
@@ -48,8 +46,10 @@ Task task_named(const std::string& method) {
   return task;
 }
 
-/// This name holds even if the file is replaced during a study.
-std::string this_program() { return "/proc/" + std::to_string(getpid()) + "/exe"; }
+double bytes_of(const Matrix& a) {
+  return static_cast<double>(a.diagonal().size_bytes() + a.row_start().size_bytes() +
+                             a.columns().size_bytes() + a.values().size_bytes());
+}
 
 Number finite(double value) { return std::isfinite(value) ? Number(value) : std::nullopt; }
 
@@ -70,13 +70,6 @@ Number observed_rate(const std::vector<Sample>& history) {
       std::pow(last.residual / middle.residual, 1 / static_cast<double>(last.iteration - middle.iteration)));
 }
 
-std::string cause_of_failure(const Exit& exit) {
-  if (exit.code == out_of_time || exit.timed_out) return {};
-  if (exit.code > 128) return strsignal(exit.code - 128);
-  const std::string text = exit.output.substr(0, exit.output.find_last_not_of('\n') + 1);
-  return text.substr(text.rfind('\n') + 1);
-}
-
 /// Fills in the numbers from the last trial and the reports of all.
 void summarise(const Trial& last, const std::vector<Report>& reports, const std::vector<double>& true_x,
                Run& run) {
@@ -95,11 +88,6 @@ void summarise(const Trial& last, const std::vector<Report>& reports, const std:
 }
 
 }  // namespace
-
-void work(std::string_view solver, const std::filesystem::path& folder) {
-  const Peer* peer = peer_named(solver);
-  std::_Exit(serve(folder, peer != nullptr ? peer->solve : solve_by_gabp));  // A solver need free nothing.
-}
 
 std::vector<std::string> peer_names() {
   std::vector<std::string> names(peers.size());
@@ -132,13 +120,13 @@ struct Contest::Entrant {
   Task task;
 };
 
-Contest::Contest(const Matrix& a, std::vector<double> b, const Settings& settings,
-                 std::function<bool()> cancelled)
-    : runner_(a, std::move(b)),
+Contest::Contest(Matrix a, std::span<const double> b, const Settings& settings)
+    : a_(std::move(a)),
+      b_(b),
       settings_(settings),
       // The default is a few thousand passes over a matrix that is too large for the caches.
-      time_limit_(std::min(settings.time_limit.value_or(1 + 2e-6 * static_cast<double>(a.nonzeros())), 1e8)),
-      cancelled_(std::move(cancelled)) {}
+      time_limit_(
+          std::min(settings.time_limit.value_or(1 + 2e-6 * static_cast<double>(a_.nonzeros())), 1e8)) {}
 
 Contest::Entrant Contest::entrant(const std::string& method) const {
   Entrant entrant{method, peer_named(method) != nullptr, task_named(method)};
@@ -149,20 +137,28 @@ Contest::Entrant Contest::entrant(const std::string& method) const {
   return entrant;
 }
 
-Trial Contest::run(const Entrant& entrant) const {
-  // CHOLMOD's work is in the BLAS, whose threads OpenMP's would fight.
-  const int openmp_threads = entrant.method == "cholmod" ? 1 : settings_.threads;
-  Command worker = threaded(this_program(), openmp_threads, settings_.threads);
-  worker.arguments.insert(worker.arguments.end(), {std::string(worker_flag), entrant.method});
-  worker.cancelled = cancelled_;
-  Trial trial;
-  try {
-    if (entrant.is_peer) require_fit_for_peers(runner_.matrix());
-    trial = runner_.run(worker, entrant.task);
-  } catch (const InputError& error) {
-    trial.exit = {.code = 1, .output = error.what()};
+/// The life of a copy. Of the data that it inherits, it is charged only for what its solver uses.
+Answer Contest::answer(const Entrant& entrant) const {
+  const double inherited = data_memory();
+  omp_set_num_threads(settings_.threads);
+  Answer answer;
+  if (const Peer* peer = peer_named(entrant.method)) {
+    require_fit_for_peers(a_);
+    std::optional<ThreadLimit> limit;
+    if (peer->name == "cholmod") limit.emplace(settings_.threads);
+    answer = peer->solve(system_of(a_, {b_.begin(), b_.end()}), entrant.task).value_or(Answer{});
+  } else {
+    answer = answer_of_gabp(a_, b_, entrant.task);
+    answer.report.peak_bytes += bytes_of(a_) + static_cast<double>(b_.size_bytes());
   }
-  if (cancelled_ && cancelled_()) throw Cancelled();
+  answer.report.peak_bytes -= inherited;
+  return answer;
+}
+
+Trial Contest::run(const Entrant& entrant) const {
+  Trial trial{.exit = run_copy([&] { return packed(answer(entrant)); }, entrant.task.life_seconds())};
+  if (trial.exit.code == 0)
+    trial.receive(unpacked(std::exchange(trial.exit.output, {})), a_, b_, entrant.task);
   return trial;
 }
 
@@ -226,8 +222,8 @@ Run Contest::measure(const std::string& method, const std::vector<double>& true_
   Run result{method, outcome_of(trial)};
   if (trial.exit.code == 0) {
     summarise(trial, reports, true_x, result);
-  } else {
-    result.detail = cause_of_failure(trial.exit);
+  } else if (result.outcome != name(Status::time_limit)) {
+    result.detail = cause_of(trial.exit);
   }
   if (result.outcome == "failed" || result.outcome == "crashed") return result;
   result.history = history(timed, true_x);

@@ -1,7 +1,7 @@
-// Runs methods by name on one system, each in a new process of this very program.
+// Runs methods by name on one system, each run in a new copy of this process.
 #pragma once
 
-#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,22 +10,16 @@
 
 namespace gabp::study {
 
-/// A program that holds contests must pass `PROGRAM --worker SOLVER FOLDER` on to work().
-inline constexpr std::string_view worker_flag = "--worker";
-[[noreturn]] void work(std::string_view solver, const std::filesystem::path& folder);
-
 /// The methods that are not ours, which this build has.
 [[nodiscard]] std::vector<std::string> peer_names();
 
 /// Throws InputError for an unknown or repeated method, or a value out of range. Settles the thread count.
 [[nodiscard]] Settings settled(Settings settings);
 
-/// Thrown when `cancelled` says yes.
-struct Cancelled : std::exception {};
-
 class Contest {
  public:
-  Contest(const Matrix& a, std::vector<double> b, const Settings& settings, std::function<bool()> cancelled);
+  /// Borrows b.
+  Contest(Matrix a, std::span<const double> b, const Settings& settings);
 
   [[nodiscard]] double time_limit() const { return time_limit_; }
 
@@ -39,14 +33,15 @@ class Contest {
  private:
   struct Entrant;
   [[nodiscard]] Entrant entrant(const std::string& method) const;
+  [[nodiscard]] Answer answer(const Entrant& entrant) const;
   [[nodiscard]] Trial run(const Entrant& entrant) const;
   [[nodiscard]] Trial run_fairly(Entrant& entrant) const;
   [[nodiscard]] std::vector<Sample> history(Entrant entrant, const std::vector<double>& true_x) const;
 
-  Runner runner_;
+  Matrix a_;
+  std::span<const double> b_;
   Settings settings_;
   double time_limit_;
-  std::function<bool()> cancelled_;
 };
 
 /// As in Run::outcome.

@@ -69,9 +69,11 @@ Part from_json_text(std::string_view text) try {
 }
 
 template std::string json_of(const Record&);
+template std::string json_of(const MatrixRecord&);
 template std::string json_of(const Run&);
 template std::string json_of(const Checks&);
 template Record from_json_text(std::string_view);
+template MatrixRecord from_json_text(std::string_view);
 template Run from_json_text(std::string_view);
 template Checks from_json_text(std::string_view);
 

@@ -99,7 +99,7 @@ struct Record {
   std::vector<MatrixRecord> matrices;
 };
 
-/// One line of JSON, for a Record, Run or Checks. Reading throws InputError.
+/// One line of JSON, for a Record, MatrixRecord, Run or Checks. Reading throws InputError.
 template <class Part>
 [[nodiscard]] std::string json_of(const Part& part);
 template <class Part>

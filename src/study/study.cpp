@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <limits>
 
 #include "gabp/check.hpp"
 #include "study/contest.hpp"
@@ -95,10 +96,11 @@ Part Study::recall_or(const std::string& key, const std::function<Part()>& find)
   return part;
 }
 
-void Study::examine(const Subject& subject, const Watcher& watcher, MatrixRecord& matrix) {
+MatrixRecord Study::findings(const Subject& subject, const Watcher& begins) {
   const Matrix& a = subject.a;
   if (a.size() == 0) throw InputError("the matrix is empty, so there is nothing to compare");
-  const Contest contest(a, subject.b, settings_, watcher.cancelled);
+  const Contest contest(a, subject.b, settings_);
+  MatrixRecord matrix{.rhs = subject.b_origin};
   matrix.unknowns = a.size();
   matrix.nonzeros = a.nonzeros();
   matrix.checksum = checksum(a.diagonal(), a.row_start(), a.columns(), a.values(), a.known_value_entries());
@@ -111,14 +113,38 @@ void Study::examine(const Subject& subject, const Watcher& watcher, MatrixRecord
       fmt::format("{} {} {} {} {} {} {} {} {} {} ", machine_.gabp, machine_.compiler, machine_.cpu,
                   settings_.threads, settings_.tolerance, settings_.repetitions, matrix.time_limit,
                   matrix.nonzeros, matrix.checksum, matrix.rhs_checksum);
-  watcher.begins("checks");
+  begins("checks");
   matrix.checks = recall_or<Checks>(key + "checks", [&] { return checks_of(a, settings_.threads); });
   const std::vector<double> true_x = subject.true_x.empty() ? contest.reference_solution() : subject.true_x;
   matrix.reference = true_x.empty() ? "none" : subject.true_x.empty() ? "cholmod" : "known x";
   for (const std::string& method : settings_.methods) {
-    watcher.begins(method);
+    begins(method);
     matrix.runs.push_back(recall_or<Run>(key + method, [&] { return contest.measure(method, true_x); }));
   }
+  return matrix;
+}
+
+MatrixRecord Study::examine(const std::string& name, const std::string& source,
+                            const std::function<Subject()>& read, const Watcher& begins) {
+  const auto work = [&] {
+    try {
+      const std::string json = json_of(findings(read(), begins));
+      return std::to_string(resumed_) + json;
+    } catch (const std::bad_alloc&) {
+      throw InputError(source + ": too large for the memory that is free");
+    }
+  };
+  begins("reading");
+  const Exit exit = run_copy(work, std::numeric_limits<double>::infinity());
+  if (exit.code == 1 && !exit.output.empty()) return {name, source, exit.output};
+  if (exit.code != 0)
+    return {name, source, fmt::format("{}: its study crashed ({})", source, cause_of(exit))};
+  std::size_t digits = 0;
+  resumed_ = std::stoi(exit.output, &digits);
+  auto matrix = from_json_text<MatrixRecord>(std::string_view(exit.output).substr(digits));
+  matrix.name = name;
+  matrix.source = source;
+  return matrix;
 }
 
 }  // namespace gabp::study

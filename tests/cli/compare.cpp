@@ -1,4 +1,6 @@
 // gabp compare, solve --verify and solve --plot, and the runner beneath them.
+#include <unistd.h>
+
 #include <csignal>
 
 #include "cli/shell.hpp"
@@ -43,6 +45,19 @@ TEST_CASE("a process gets its environment and limits, and its end is reported") 
   CHECK(slow.timed_out);
   CHECK(slow.code == 128 + SIGTERM);
   CHECK(run({.arguments = {"/no/such/program"}}).code == 127);
+}
+
+TEST_CASE("a copy of the process gives its result, its error, its crash or its time-out") {
+  const Exit large = run_copy([] { return std::string(1'000'000, 'x'); }, 100);
+  CHECK((large.code == 0 && large.output == std::string(1'000'000, 'x')));
+  const Exit thrown = run_copy([]() -> std::string { throw InputError("no good"); }, 100);
+  CHECK((thrown.code == 1 && cause_of(thrown) == "no good"));
+  CHECK(cause_of(run_copy([] { return std::to_string(std::raise(SIGKILL)); }, 100)) == "Killed");
+  const auto hang = [] {
+    std::signal(SIGTERM, SIG_DFL);  // Not the test framework's handler.
+    return std::to_string(pause());
+  };
+  CHECK(run_copy(hang, 0.05).timed_out);
 }
 
 TEST_CASE("a profile keeps the matrices that a method fails on, and leaves out refused files") {
@@ -110,6 +125,23 @@ TEST_CASE_METHOD(Shell, "divergence, a time-out, a crash and a bad file are rows
   CHECK_MENTIONS(out, "eigen-cg  crashed");
   CHECK_MENTIONS(out, "auto      solved");
   CHECK(run(compare + "bad.mtx") == 2);
+}
+
+TEST_CASE_METHOD(Shell, "a crash outside the runs costs only its own matrix") {
+  REQUIRE(run("ulimit -t 1; " + compare + "knn_graph A --size 4000000 --methods cg --json -") == 0);
+  const auto matrices = from_json_text<Record>(out).matrices;
+  CHECK_MENTIONS(matrices.at(0).refusal, "knn_graph: its study crashed");
+  CHECK(matrices.at(1).runs.at(0).is_solved());
+}
+
+TEST_CASE_METHOD(Shell, "runs use threads after the check has, and are charged for the matrix") {
+  REQUIRE(run("gabp compare heat3d --size 64000 --threads 2 --repetitions 1 --time-limit 100 --tol 0.01 "
+              "--methods cg,eigen-cg --json -") == 0);
+  const MatrixRecord matrix = from_json_text<Record>(out).matrices.at(0);
+  for (const Run& each : matrix.runs) {
+    CHECK(each.is_solved());
+    CHECK(each.peak_bytes.value() > 12.0 * static_cast<double>(matrix.nonzeros));
+  }
 }
 
 TEST_CASE_METHOD(Shell, "folders, companions, archives and families") {

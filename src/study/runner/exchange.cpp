@@ -1,6 +1,7 @@
 #include "study/runner/exchange.hpp"
 
 #include <fstream>
+#include <sstream>
 #include <stdexcept>
 #include <tuple>
 #include <type_traits>
@@ -46,25 +47,46 @@ void read(std::istream& file, Field& field) {
   }
 }
 
+template <class Message>
+void write_message(std::ostream& file, const Message& message, const std::string& name) {
+  std::apply([&](const auto&... field) { (write(file, field), ...); }, layout(message).second);
+  if (!file.flush()) throw std::runtime_error("cannot write " + name);
+}
+
+template <class Message>
+void read_message(std::istream&& file, Message& message, const std::string& name) {
+  std::apply([&](auto&... field) { (read(file, field), ...); }, layout(message).second);
+  if (!file) throw std::runtime_error("cannot read " + name);
+}
+
 }  // namespace
 
 template <class Message>
 void save(const std::filesystem::path& folder, const Message& message) {
-  const auto [name, fields] = layout(message);
-  std::filesystem::remove(folder / name);  // Overwriting would send the data to disk during the next timing.
-  std::ofstream file(folder / name, std::ios::binary);
-  std::apply([&](const auto&... field) { (write(file, field), ...); }, fields);
-  if (!file.flush()) throw std::runtime_error("cannot write " + (folder / name).string());
+  const std::filesystem::path path = folder / layout(message).first;
+  std::filesystem::remove(path);  // Overwriting would send the data to disk during the next timing.
+  std::ofstream file(path, std::ios::binary);
+  write_message(file, message, path);
 }
 
 template <class Message>
 Message load(const std::filesystem::path& folder) {
   Message message;
-  const auto [name, fields] = layout(message);
-  std::ifstream file(folder / name, std::ios::binary);
-  std::apply([&](auto&... field) { (read(file, field), ...); }, fields);
-  if (!file) throw std::runtime_error("cannot read " + (folder / name).string());
+  const std::filesystem::path path = folder / layout(message).first;
+  read_message(std::ifstream(path, std::ios::binary), message, path);
   return message;
+}
+
+std::string packed(const Answer& answer) {
+  std::ostringstream bytes;
+  write_message(bytes, answer, "the answer");
+  return std::move(bytes).str();
+}
+
+Answer unpacked(std::string bytes) {
+  Answer answer;
+  read_message(std::istringstream(std::move(bytes)), answer, "the answer");
+  return answer;
 }
 
 template void save(const std::filesystem::path&, const CsrSystem&);

@@ -1,4 +1,4 @@
-// What passes between the runner and a worker, as binary files in a scratch folder.
+// What passes between the runner and a worker, in binary form.
 #pragma once
 
 #include <cstdint>
@@ -34,6 +34,8 @@ struct Task {
   bool wants_history = false;
   std::vector<double> true_x;  ///< For the history's errors, if it is known.
 
+  /// A worker stops its own clock; this limit catches a hang outside it.
+  [[nodiscard]] double life_seconds() const { return seconds + grace_seconds + 60; }
   /// The residual that a peer aims at: its restarts aim a little lower, so as not to miss by a hair again.
   [[nodiscard]] double aim(int restart) const { return restart == 0 ? tolerance : 0.9 * tolerance; }
 };
@@ -69,5 +71,9 @@ template <class Message>
 void save(const std::filesystem::path& folder, const Message& message);
 template <class Message>
 Message load(const std::filesystem::path& folder);
+
+/// The bytes of such a file, for a pipe.
+[[nodiscard]] std::string packed(const Answer& answer);
+[[nodiscard]] Answer unpacked(std::string bytes);
 
 }  // namespace gabp::study

@@ -8,6 +8,12 @@
 
 namespace gabp::study {
 
+void Trial::receive(Answer given, const Matrix& a, std::span<const double> b, const Task& task) {
+  answer = std::move(given);
+  judgement = judge(a, b, answer.x);
+  is_solved = judgement.residual <= task.tolerance;
+}
+
 ScratchFolder::ScratchFolder() {
   std::string pattern = std::filesystem::temp_directory_path() / "gabp-run-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
@@ -24,17 +30,13 @@ Runner::Runner(Matrix a, std::vector<double> b) : a_(std::move(a)), b_(std::move
 }
 
 Trial Runner::run(Command worker, const Task& task) const {
-  constexpr double seconds_to_load = 60;  // A worker stops its own clock; this catches a hang outside it.
   save(folder_.path(), task);
   save(folder_.path(), Answer{});
   worker.arguments.push_back(folder_.path());
-  worker.seconds = task.seconds + task.grace_seconds + seconds_to_load;
+  worker.seconds = task.life_seconds();
 
   Trial trial{.exit = study::run(worker)};
-  if (trial.exit.code != 0) return trial;
-  trial.answer = load<Answer>(folder_.path());
-  trial.judgement = judge(a_, b_, trial.answer.x);
-  trial.is_solved = trial.judgement.residual <= task.tolerance;
+  if (trial.exit.code == 0) trial.receive(load<Answer>(folder_.path()), a_, b_, task);
   return trial;
 }
 

@@ -1,4 +1,4 @@
-// One system, on which workers are run one at a time and judged. Studies and the benchmarks share it.
+// Judged runs on one system. The benchmarks' workers are programs, which get it through a folder.
 #pragma once
 
 #include <filesystem>
@@ -17,6 +17,9 @@ struct Trial {
   Answer answer;  ///< Empty unless the exit code is 0.
   Judgement judgement;
   bool is_solved = false;  ///< The judge's residual is within the task's tolerance.
+
+  /// Keeps the answer, and judges it.
+  void receive(Answer given, const Matrix& a, std::span<const double> b, const Task& task);
 };
 
 /// Whether a peer stopped just short of the tolerance, by trusting a recurrence, and may run afresh with one

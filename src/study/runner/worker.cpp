@@ -26,16 +26,19 @@ void reset_peak_memory() {
   std::ofstream("/proc/self/clear_refs") << 5;
 }
 
-}  // namespace
-
-double peak_memory() {
+double bytes_in_status(std::string_view key) {
   std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != "VmHWM:";) {
+  for (std::string word; status >> word && word != key;) {
   }
   double kibibytes = 0;
   status >> kibibytes;
   return 1024 * kibibytes;
 }
+
+}  // namespace
+
+double peak_memory() { return bytes_in_status("VmHWM:"); }
+double data_memory() { return bytes_in_status("RssAnon:"); }
 
 Meter::Meter(const Task& task) {
   reset_peak_memory();

@@ -17,6 +17,8 @@ int serve(const std::filesystem::path& folder, Solve* solve);
 
 /// The most that this process has held, in bytes. getrusage would count its parent's memory too.
 double peak_memory();
+/// What it holds now, apart from the pages of files.
+double data_memory();
 
 /// Measures from its construction to stop(), and ends the process if that takes longer than the task allows.
 class Meter {

@@ -47,6 +47,7 @@ void refine(cholmod_sparse* a, cholmod_factor* factor, cholmod_dense* b, cholmod
 std::optional<Answer> solve_by_cholmod(CsrSystem system, const Task& task) {
   cholmod_common common;
   cholmod_start(&common);
+  common.print = 0;  // Standard output may be a study's.
   if (task.variant == "amd") {
     common.nmethods = 1;
     common.method[0].ordering = CHOLMOD_AMD;

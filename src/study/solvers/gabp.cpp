@@ -77,6 +77,10 @@ std::optional<Answer> solve_by_gabp(CsrSystem system, const Task& task) {
   const Matrix a = Matrix::from_csr(CsrView<Index>{system.row_start, system.column, system.value});
   const std::vector<double> b = std::move(system.b);
   system = {};
+  return answer_of_gabp(a, b, task);
+}
+
+Answer answer_of_gabp(const Matrix& a, std::span<const double> b, const Task& task) {
   Answer answer;
   answer.x.resize(b.size());
 
