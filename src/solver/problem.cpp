@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "methods/exact/forest_factor.hpp"
 #include "methods/krylov/krylov.hpp"
 #include "methods/multilevel/multilevel.hpp"
 #include "methods/pass/pass_cg.hpp"
@@ -165,6 +166,7 @@ bool Problem::has_junction_tree() const {
 
 std::shared_ptr<const JunctionTree> Problem::junction_tree() const {
   const std::scoped_lock lock(mutex_);
+  if (!tree_) tree_ = forest_as_junction_tree(prepared());
   if (!tree_) tree_ = find_junction_tree(prepared());
   return tree_;
 }

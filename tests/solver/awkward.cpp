@@ -59,6 +59,23 @@ TEST_CASE("a slow iteration gives way to a factorisation, unless it was named") 
   CHECK(named.status == Status::iteration_limit);
 }
 
+TEST_CASE("junction-tree takes two passes on a definite forest, and pivots on any other") {
+  Dice dice(1);
+  const Options exact{.method = Method::junction_tree};
+  const Matrix tree = with_diagonal(300, random_edges(dice, 300, 0), 1.01);
+  const Matrix loopy = with_diagonal(300, random_edges(dice, 300, 2), 1.01);
+  const auto takes_two_passes = [&](const Matrix& a) {
+    const Result result = verified(a, random_b(a), exact).result;
+    CHECK((result.method == Method::junction_tree && result.iterations == 1));
+    return Solver(a, exact).summary().find("Two passes") != std::string::npos;
+  };
+  CHECK(takes_two_passes(tree));
+  CHECK_FALSE(takes_two_passes(loopy));
+  const Matrix indefinite =
+      changed(tree, [](Index i, Index j, double value) { return i == j ? value / 3 : value; });
+  CHECK(verified(indefinite, random_b(tree), exact).result.method == Method::junction_tree);
+}
+
 TEST_CASE("the pass is exact on a tree ordered leaves first, and marginalisation on any tree") {
   Dice dice(5);
   std::vector<Entry> edges = random_edges(dice, 5000, 0);

@@ -26,12 +26,10 @@ Refusal failed_pivot() {
 class TwoPasses final : public ExactFactor {
  public:
   TwoPasses(const Csr& a, Traversal forest) : factor_(a, std::move(forest)) {
-    if (!std::ranges::all_of(factor_.precision, [](double value) { return value > 0; })) throw failed_pivot();
+    if (!factor_.is_definite()) throw failed_pivot();
   }
 
-  [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override {
-    return std::make_unique<Solver>(factor_);
-  }
+  [[nodiscard]] std::unique_ptr<FactorSolver> solver() const override { return factor_.solver(); }
 
   Findings invert(std::span<const VariablePair> pairs) override {
     Findings found{.variances = factor_.variances()};
@@ -46,12 +44,6 @@ class TwoPasses final : public ExactFactor {
   }
 
  private:
-  struct Solver final : FactorSolver {
-    explicit Solver(const ForestFactor& borrowed) : factor(&borrowed) {}
-    void solve(const double* b, double* x) override { factor->solve(b, x); }
-    const ForestFactor* factor;
-  };
-
   ForestFactor factor_;
 };
 

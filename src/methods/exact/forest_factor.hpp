@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/traversal.hpp"
+#include "methods/exact/factor.hpp"
 
 namespace gabp {
 
@@ -18,11 +19,18 @@ struct ForestFactor {
 
   /// b and x may be the same array.
   void solve(const double* b, double* x) const;
+  /// Borrows this factor.
+  [[nodiscard]] std::unique_ptr<FactorSolver> solver() const;
+  [[nodiscard]] bool is_definite() const;
   [[nodiscard]] std::vector<double> variances() const;
 
   Traversal forest;
   Vector<double> precision;  ///< q.
   Vector<double> gain;       ///< g, which is not set for a root.
 };
+
+/// A forest is its own junction tree, with an edge for each clique. Null unless `a` is a forest with no
+/// stored zero, so that any values on its pattern are one too.
+std::unique_ptr<JunctionTree> forest_as_junction_tree(const Csr& a);
 
 }  // namespace gabp
