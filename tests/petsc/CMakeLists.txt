@@ -10,11 +10,12 @@ target_compile_options(test_petsc PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(test_petsc PRIVATE gabp_test_main gabp_with_petsc)
 add_dependencies(petsc test_petsc)
 
-# Open MPI reads these: any user, more ranks than cores, and shared memory alone.
+# Open MPI reads these: any user, more ranks than cores, and shared memory alone. The C library fills new
+# memory with noise, so that a rank which sends what it never wrote shows.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
                 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
                 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-                OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+                OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MALLOC_PERTURB_=165
                 "PETSC_OPTIONS=-dll_append $<TARGET_FILE:gabp_petsc>")
 foreach(ranks 1 2 4)
   set(mpirun ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})

@@ -13,6 +13,7 @@ namespace {
 
 const std::string messages = "-ksp_type gabp -ksp_rtol 1e-10 ";
 const std::string cg = "-ksp_type cg -pc_type gabp -ksp_rtol 1e-10 -ksp_norm_type unpreconditioned ";
+const std::string levels = cg + "-pc_gabp_multilevel ";
 
 TEST_CASE("the iterates are those of the serial library") {
   const std::string family = GENERATE("porous3d", "heat3d", "mesh2d", "social_graph");
@@ -65,8 +66,8 @@ TEST_CASE("guesses and new values are used") {
 
 TEST_CASE("a singular system gets the solution outside its null space") {
   const std::string options =
-      GENERATE(messages + "-ksp_gabp_damping 0.25", cg + "-ksp_max_it 25 -pc_gabp_rows_per_rank 10",
-               cg + "-ksp_max_it 25 -pc_gabp_single_precision");
+      GENERATE(messages + "-ksp_gabp_damping 0.25", levels + "-ksp_max_it 25 -pc_gabp_rows_per_rank 10",
+               levels + "-ksp_max_it 25 -pc_gabp_single_precision", std::string(cg));
   const Matrix a = generate("poisson3d", 1000).laplacian(0);
   const Numbers b = times(a, normal_vector(a.size()));
   const Ksp ksp(a, options);
@@ -78,8 +79,8 @@ TEST_CASE("a singular system gets the solution outside its null space") {
 }
 
 TEST_CASE("known values, rounding and one-sided zeros do not count as asymmetry") {
-  const std::string options = GENERATE(std::string(messages), cg + "-ksp_max_it 25",
-                                       cg + "-ksp_type gmres -ksp_pc_side right -ksp_max_it 25");
+  const std::string options = GENERATE(std::string(messages), levels + "-ksp_max_it 25",
+                                       levels + "-ksp_type gmres -ksp_pc_side right -ksp_max_it 25");
   const Matrix a = generate("poisson3d", 512);
   auto entries = edited_entries(a, [](Entry& e) {
     if (e.row % 7 == 0) e.value = e.row == e.column ? 1 : 0;
@@ -167,7 +168,8 @@ TEST_CASE("unsuitable matrices raise an error on every rank") {
 }
 
 TEST_CASE("there may be more ranks than rows") {
-  const std::string options = GENERATE(std::string(messages), cg + "-pc_gabp_multilevel");
+  const std::string options =
+      GENERATE(std::string(messages), std::string(levels), levels + "-pc_gabp_marginalise");
   const Matrix a = generate("random_graph", GENERATE(1, 2, 3));
   const Numbers b = normal_vector(a.size());
   const Outcome outcome = Ksp(a, options).solve(b);

@@ -37,8 +37,8 @@ Matrix shuffled(const Matrix& a) {
 
 TEST_CASE("the preconditioner is linear, symmetric and positive definite") {
   const std::string family = GENERATE("porous3d", "anisotropic2d", "elasticity3d", "power_grid", "knn_graph");
-  const std::string levels =
-      GENERATE("-pc_gabp_multilevel 0", "-pc_gabp_multilevel -pc_gabp_rows_per_rank 2");
+  const std::string levels = GENERATE("-pc_gabp_multilevel 0", "-pc_gabp_multilevel -pc_gabp_rows_per_rank 2",
+                                      "-pc_gabp_multilevel -pc_gabp_rows_per_rank 2 -pc_gabp_marginalise");
   CAPTURE(family, levels);
   const Matrix a = generate(family, family == "elasticity3d" ? 1600 : 220);
   const Ksp ksp(a, cg + levels, family < "p" ? Shares::even : Shares::gaps);
@@ -82,6 +82,69 @@ TEST_CASE("the levels shrink onto one rank") {
   CHECK(mentions(ksp.view(), ranks() > 1 ? "on one rank, inverted" : "the serial solver"));
 }
 
+TEST_CASE("a small matrix gets one pass") {
+  const Matrix a = generate("poisson2d", 400);
+  const Ksp ksp(a, cg);
+  CHECK(ksp.solve(normal_vector(a.size())).reason == KSP_CONVERGED_RTOL);
+  const std::string view = ksp.view();
+  CHECK(mentions(view, "passes in double"));
+  CHECK(view.find("variables") == view.rfind("variables"));
+}
+
+TEST_CASE("a network's chains are marginalised, which saves iterations") {
+  const Shares shares = GENERATE(Shares::even, Shares::gaps);
+  const Matrix a = generate("power_grid", 20'000);
+  const Numbers b = normal_vector(a.size());
+  const Ksp ksp(a, cg, shares);
+  const Outcome outcome = ksp.solve(b);
+  CHECK(outcome.reason == KSP_CONVERGED_RTOL);
+  CHECK(relative_error(times(a, outcome.x), b) < 1.1e-8);
+  CHECK(mentions(ksp.view(), "marginalised exactly"));
+  CHECK(outcome.iterations < Ksp(a, cg + "-pc_gabp_marginalise 0", shares).solve(b).iterations);
+}
+
+TEST_CASE("marginalising solves a chain on each rank, singular or not") {
+  const double leak = GENERATE(0.0, 1e-3);
+  constexpr Index size = 3000;
+  std::vector<Entry> entries{{0, 0, leak}};
+  for (Index i = 1; i < size; ++i) {
+    const double weight = 1.1 + std::sin(i);
+    entries.insert(entries.end(),
+                   {{i, i, weight}, {i - 1, i - 1, weight}, {i, i - 1, -weight}, {i - 1, i, -weight}});
+  }
+  const Matrix a = Matrix::from_entries(size, entries);
+  const Numbers b = times(a, normal_vector(size));
+  const Ksp ksp(a, cg);
+  if (leak == 0) ksp.declare_constant_null_space();
+  const Outcome outcome = ksp.solve(b);
+  CHECK(relative_error(times(a, outcome.x), b) < 1.1e-8);
+  CHECK(outcome.iterations <= 2 * ranks() - 1);  // The core has two variables for each cut.
+}
+
+TEST_CASE("variables that need no region may lie at a cut") {
+  // The held patches start on the first row of the second half.
+  const Matrix a =
+      Matrix::from_entries(14'400, edited_entries(generate("poisson2d", 14'400), [](Entry& e) {
+                             e.value *= e.row == e.column && e.row >= 7200 && e.row % 120 < 60 ? 100 : 1;
+                           }));
+  const Numbers b = normal_vector(a.size());
+  const Outcome outcome = Ksp(a, cg + "-pc_gabp_rows_per_rank 5 -ksp_max_it 15").solve(b);
+  CHECK(outcome.reason == KSP_CONVERGED_RTOL);
+  CHECK(relative_error(times(a, outcome.x), b) < 1.1e-8);
+}
+
+TEST_CASE("the entries at a cut may have been deleted") {
+  // Pairs of variables, some of which span ranks.
+  constexpr Index size = 402;
+  std::vector<Entry> entries;
+  for (Index i = 0; i < size; ++i) entries.insert(entries.end(), {{i, i, 2}, {i, size - 1 - i, -1}});
+  const Ksp ksp(size, entries, cg + "-pc_gabp_marginalise");
+  const std::vector<PetscInt> fixed{0, size - 1, 7, size - 8};
+  petsc::check(MatZeroRows(ksp.matrix, 4, fixed.data(), 1, nullptr, nullptr));
+  const Outcome outcome = ksp.solve(Numbers(size, 1.0));
+  CHECK(relative_error(outcome.x, Numbers(size, 1.0)) < 1e-8);
+}
+
 TEST_CASE("most edges may run between ranks") {
   const Matrix a = shuffled(generate("poisson2d", 10'000));
   const Numbers b = normal_vector(a.size());
@@ -92,7 +155,7 @@ TEST_CASE("most edges may run between ranks") {
 
 TEST_CASE("the units and the sign of the system do not matter") {
   const std::string options = cg + "-ksp_atol 0 -pc_gabp_single_precision -pc_gabp_rows_per_rank 20";
-  const Matrix a = generate("porous3d", 3000);
+  const Matrix a = generate(GENERATE("porous3d", "power_grid"), 3000);
   const Numbers b = normal_vector(a.size());
   const Outcome plain = Ksp(a, options).solve(b);
   for (const double unit : {0x1p200, -0x1p-200}) {

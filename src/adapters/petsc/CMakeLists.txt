@@ -9,8 +9,10 @@ target_link_libraries(gabp_with_petsc INTERFACE PkgConfig::PETSc MPI::MPI_CXX)
 add_library(gabp_petsc MODULE
   coarsening.cpp
   halo_backend.cpp
+  handover.cpp
   ksp.cpp
   levels.cpp
+  marginalised.cpp
   one_rank.cpp
   pc.cpp
   plugin.cpp

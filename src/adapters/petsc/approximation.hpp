@@ -1,6 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
+
+#include "adapters/petsc/rank_rows.hpp"
 
 namespace gabp::petsc {
 
@@ -14,5 +18,8 @@ class Approximation {
   /// Lines that each end in a newline.
   [[nodiscard]] virtual std::string describe() const = 0;
 };
+
+/// Collective. For an approximation that hands other rows to another one.
+using ApproximationMaker = std::function<std::unique_ptr<Approximation>(RankRows)>;
 
 }  // namespace gabp::petsc

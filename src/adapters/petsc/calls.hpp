@@ -93,7 +93,6 @@ template <class Handle>
 class Owned {
  public:
   Owned() = default;
-  explicit Owned(Handle shared) : handle_(shared) { check(PetscObjectReference(object(shared))); }
   Owned(Owned&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
   Owned& operator=(Owned&& other) noexcept {
     std::swap(handle_, other.handle_);

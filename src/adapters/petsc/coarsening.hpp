@@ -1,4 +1,4 @@
-// One step down the levels. Each rank finds regions among its own rows, and PETSc sums the matrix over them.
+// One step down the levels. Each rank finds regions among its own rows, and sums its rows over them.
 #pragma once
 
 #include <optional>
@@ -16,14 +16,12 @@ struct RowsPerRank {
 
 struct CoarseLevel {
   Regions regions;
-  Halo rows_of_regions;
-  Owned<Mat> interpolation;  ///< 1 on each region.
-  Owned<Mat> matrix;
-  RankRows rows;
-  int steps;  ///< Cycles at each visit from the level before.
+  RankRows rows;  ///< One for each of this rank's regions.
+  int ranks;      ///< That should share them.
+  bool twice;     ///< Each visit from the level before takes two cycles.
 };
 
-/// Collective. `fine` holds the rows of `a`. Empty if no smaller level is to be had.
-std::optional<CoarseLevel> coarsen(Mat a, const RankRows& fine, Couplings couplings, RowsPerRank limits);
+/// Collective. Empty if no smaller level is to be had.
+std::optional<CoarseLevel> coarsen(const RankRows& fine, Couplings couplings, RowsPerRank limits);
 
 }  // namespace gabp::petsc

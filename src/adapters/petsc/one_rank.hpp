@@ -1,10 +1,7 @@
 // The core's own solvers, for rows that are all on one rank. The other ranks do nothing.
 #pragma once
 
-#include <memory>
-
 #include "adapters/petsc/approximation.hpp"
-#include "adapters/petsc/rank_rows.hpp"
 #include "methods/pass/message_pass.hpp"
 
 namespace gabp::petsc {

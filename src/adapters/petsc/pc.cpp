@@ -5,17 +5,25 @@
 #include <memory>
 #include <optional>
 
+#include "adapters/petsc/handover.hpp"
 #include "adapters/petsc/levels.hpp"
+#include "adapters/petsc/marginalised.hpp"
 #include "adapters/petsc/plugin.hpp"
 #include "adapters/petsc/smoother.hpp"
 #include "adapters/petsc/symmetric_part.hpp"
+#include "methods/reduction/marginalisation.hpp"
 #include "sparse/shape.hpp"
 
 namespace gabp::petsc {
 namespace {
 
+/// On fewer rows, the iterations that these save cost less than their set-up.
+constexpr Index smallest_for_levels = 2000;
+constexpr Index smallest_for_marginalising = 300;
+
 struct State {
-  std::optional<bool> multilevel;  ///< Unset: chosen for each matrix, as is the next.
+  std::optional<bool> multilevel;  ///< Unset: chosen for each matrix, as are the next two.
+  std::optional<bool> marginalise;
   std::optional<bool> single_precision;
   PetscInt rows_per_rank = 2000;
   PetscReal symmetry_tolerance = default_symmetry_tolerance;
@@ -30,24 +38,35 @@ struct State {
 State& state_of(PC pc) { return *static_cast<State*>(pc->data); }
 
 bool levels_would_help(const RankRows& rows, const Facts& facts) {
-  if (!suits_regions(facts) || is_strong(facts)) return false;
+  if (facts.size < smallest_for_levels || !suits_regions(facts) || is_strong(facts)) return false;
   const Index vote = looks_like_expander(rows.own.view()) ? rows.size() : 0;
   return reduced(rows.comm, MPI_SUM, vote) <= facts.size / 2;
+}
+
+std::unique_ptr<Approximation> approximate(const State& state, SymmetricPart& part) {
+  Facts& facts = part.facts;
+  const bool multilevel = state.multilevel ? *state.multilevel : levels_would_help(part.rows, facts);
+  const auto make = [&](RankRows rows) {
+    const PassSettings settings{
+        .scale = facts.centring_scale(),
+        .couplings = facts.couplings(),
+        .single_precision = state.single_precision.value_or(suits_float(rows.total_nonzeros, facts))};
+    return multilevel ? make_levels(std::move(rows), settings, state.rows_per_rank)
+                      : make_single_pass(std::move(rows), settings);
+  };
+  facts.low_degree_rows -= low_degree_boundary_rows(part.rows);
+  if (!state.marginalise.value_or(facts.size >= smallest_for_marginalising && suits_marginalising(facts)))
+    return make(std::move(part.rows));
+  return make_marginalised(std::move(part.rows), neighbours_to_marginalise(multilevel), [&](RankRows core) {
+    const int ranks = ranks_to_share(core.total_rows(), core.ranks, state.rows_per_rank);
+    return on_at_most(ranks, std::move(core), make);
+  });
 }
 
 void build(State& state, SymmetricPart& part) {
   state.negated = part.facts.diagonal_sign() < 0;
   if (state.negated) part.negate();
-  const Facts& facts = part.facts;
-  const PassSettings settings{
-      .scale = facts.centring_scale(),
-      .couplings = facts.couplings(),
-      .single_precision = state.single_precision.value_or(suits_float(part.rows.total_nonzeros, facts))};
-  if (state.multilevel ? *state.multilevel : levels_would_help(part.rows, facts)) {
-    state.approximation = make_levels(part.matrix, std::move(part.rows), settings, state.rows_per_rank);
-  } else {
-    state.approximation = make_single_pass(std::move(part.rows), settings);
-  }
+  state.approximation = approximate(state, part);
 }
 
 PetscErrorCode set_up(PC pc) {
@@ -115,6 +134,9 @@ PetscErrorCode set_from_options(PC pc, Items PetscOptionsObject) {  // NOLINT(re
   PetscOptionsHeadBegin(PetscOptionsObject, "Gaussian belief propagation");
   PetscCall(
       read_choice("-pc_gabp_multilevel", "Use coarse levels; unset, the matrix decides", state.multilevel));
+  PetscCall(read_choice("-pc_gabp_marginalise",
+                        "First remove variables with few neighbours; unset, the matrix decides",
+                        state.marginalise));
   PetscCall(read_choice("-pc_gabp_single_precision", "Pass messages in float; unset, the matrix decides",
                         state.single_precision));
   PetscCall(PetscOptionsBoundedInt("-pc_gabp_rows_per_rank", "Coarse levels leave ranks with fewer rows idle",

@@ -56,7 +56,24 @@ struct Blocks {
   std::span<const PetscInt> ghost_rows;
 };
 
-void copy_rows(const Block& own, const Block& ghost, Index size, RankRows& rows) {
+/// PETSc still lists a ghost whose entries have all been deleted. This leaves those out, and returns the
+/// place of each of the others.
+std::vector<Index> keep_ghosts_in_use(std::span<const PetscInt> listed, const Block& ghost, Index size,
+                                      Ghosts& kept) {
+  std::vector<Index> place(listed.size(), 0);
+  for (PetscInt k = 0; k < ghost.start(size); ++k) place[ghost.column[k]] = 1;
+  std::vector<PetscInt> rows;
+  for (std::size_t g = 0; g < listed.size(); ++g) {
+    if (std::exchange(place[g], static_cast<Index>(rows.size())) != 0) rows.push_back(listed[g]);
+  }
+  kept = Ghosts(std::move(rows));
+  return place;
+}
+
+void copy_rows(const Blocks& blocks, Index size, RankRows& rows) {
+  const Block own(blocks.own);
+  const Block ghost(blocks.ghost);
+  const std::vector<Index> place = keep_ghosts_in_use(blocks.ghost_rows, ghost, size, rows.ghosts);
   const std::int64_t most_entries = std::int64_t{own.start(size)} + ghost.start(size);
   if (most_entries > std::numeric_limits<Index>::max())
     throw InputError("a rank has 2^31 nonzeros or more; use more ranks");
@@ -73,7 +90,7 @@ void copy_rows(const Block& own, const Block& ghost, Index size, RankRows& rows)
       entries += own.column[k] == i ? 0 : 1;
     }
     for (PetscInt k = ghost.start(i), end = ghost.start(i + 1); k < end; ++k, ++entries) {
-      to.column[entries] = rows.first_ghost() + static_cast<Index>(ghost.column[k]);
+      to.column[entries] = rows.first_ghost() + place[ghost.column[k]];
       to.value[entries] = ghost.value[k];
     }
     if (ghost.start(i) < ghost.start(i + 1)) rows.boundary.push_back(i);
@@ -82,25 +99,55 @@ void copy_rows(const Block& own, const Block& ghost, Index size, RankRows& rows)
   }
 }
 
+/// Returns how many there are in row i.
+Index move_ghosts_last(OwnedCsr& a, Index i, Index first_ghost) {
+  Index end = a.start[i + 1];
+  for (Index k = end - 1; k >= a.start[i]; --k) {
+    if (a.column[k] < first_ghost) continue;
+    std::swap(a.column[k], a.column[--end]);
+    std::swap(a.value[k], a.value[end]);
+  }
+  return a.start[i + 1] - end;
+}
+
 }  // namespace
 
+Ghosts::Ghosts(std::vector<PetscInt> rows) : rows_(std::move(rows)) {
+  if (!std::ranges::is_sorted(rows_)) std::ranges::sort(rows_);
+  rows_.erase(std::ranges::unique(rows_).begin(), rows_.end());
+}
+
+Index Ghosts::place(PetscInt row) const {
+  return static_cast<Index>(std::ranges::lower_bound(rows_, row) - rows_.begin());
+}
+
 RankRows::RankRows(Mat a) : comm(comm_of(a)) {
-  PetscLayout layout = nullptr;
-  check(MatGetLayouts(a, &layout, nullptr));
-  first_row = layout->rstart;
-  total_rows = layout->N;
+  PetscInt rows = 0;
+  check(MatGetLocalSize(a, &rows, nullptr));
+  numbering = number_rows(comm, rows);
   const Blocks blocks(a);
-  together(comm, [&] {
-    ghost_rows.assign(blocks.ghost_rows.begin(), blocks.ghost_rows.end());
-    copy_rows(Block(blocks.own), Block(blocks.ghost), static_cast<Index>(layout->n), *this);
-  });
-  halo = Halo(layout, ghost_rows);
-  std::array<std::int64_t, 3> totals{own.view().nonzeros(), Block(blocks.ghost).start(size()),
-                                     size() > 0 ? 1 : 0};
+  together(comm, [&] { copy_rows(blocks, static_cast<Index>(rows), *this); });
+  connect(Block(blocks.ghost).start(size()));
+}
+
+RankRows::RankRows(Numbering of_rows, OwnedCsr rows, Ghosts named)
+    : comm(of_rows->comm), numbering(std::move(of_rows)), own(std::move(rows)), ghosts(std::move(named)) {
+  std::int64_t ghost_entries = 0;
+  for (Index i = 0; i < size() && ghosts.size() > 0; ++i) {
+    const Index count = move_ghosts_last(own, i, first_ghost());
+    if (count > 0) boundary.push_back(i);
+    ghost_entries += count;
+  }
+  connect(ghost_entries);
+}
+
+void RankRows::connect(std::int64_t ghost_entries) {
+  std::array<std::int64_t, 3> totals{own.view().nonzeros(), ghost_entries, size() > 0 ? 1 : 0};
   reduce(comm, MPI_SUM, totals.data(), totals.size());
   total_nonzeros = totals[0];
   between_ranks = totals[1];
   ranks = static_cast<int>(totals[2]);
+  if (between_ranks > 0) halo = Halo(numbering, ghosts.rows());
 }
 
 Vector<double> RankRows::with_ghosts(const double* by_row) const {
@@ -141,11 +188,11 @@ void RankRows::write_values(Mat a) const {
   if (blocks.ghost != nullptr) check(MatSeqAIJRestoreArray(blocks.ghost, &ghost_value));
 }
 
-std::string RankRows::describe(const char* treatment) const {
+std::string RankRows::describe(std::string_view treatment) const {
   const std::string place =
       ranks > 1 ? fmt::format("{} ranks ({}% between them)", ranks, 100 * between_ranks / total_nonzeros)
                 : "one rank";
-  return fmt::format("{:>11} variables {:>12} nonzeros on {}, {}\n", total_rows, total_nonzeros, place,
+  return fmt::format("{:>11} variables {:>12} nonzeros on {}, {}\n", total_rows(), total_nonzeros, place,
                      treatment);
 }
 

@@ -1,5 +1,7 @@
 #include "adapters/petsc/smoother.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -38,42 +40,37 @@ OwnedCsr split_off_boundary(RankRows& rows, double share) {
 }
 
 template <class T>
-class PassSmoother final : public Smoother {
+class PassSmoother final : public Approximation {
  public:
-  PassSmoother(RankRows& rows, const PassSettings& settings, double share)
+  PassSmoother(RankRows& rows, const PassSettings& settings, double share, bool twice, Correction& correction)
       : between_(split_off_boundary(rows, share)),
         pass_(rows.own.view(), settings),
         boundary_(std::move(rows.boundary)),
         halo_(std::move(rows.halo)),
         outbox_(rows.size()),
         ghosts_(halo_.size()),
-        summary_(rows.describe(sizeof(T) < sizeof(double) ? "passes in float" : "passes in double")) {}
+        summary_(rows.describe(fmt::format("passes in {}{}", sizeof(T) < sizeof(double) ? "float" : "double",
+                                           twice ? ", two steps" : ""))),
+        twice_(twice),
+        coarse_(std::move(correction.coarse)) {
+    if (!coarse_) return;
+    v_ = layout().template vector<T>();
+    const Regions& regions = correction.regions;
+    coarse_b_.resize(regions.count() + 1);
+    coarse_x_.resize(regions.count() + 1);
+    region_at_.resize(layout().size);
+    for (Index at = 0; at < layout().size; ++at) region_at_[at] = regions.of[layout().order[at]];
+  }
 
   void add(const double* b, double factor, double* x) override {
     matrix().import_vector(b, factor, r_.data());
-    layout().run(kernels::SendForward<T>{{}, pass_.operands(), r_.data(), y_.data()});
-    if (coarse_) {
-      correct();
-      send_from_guess();
+    send_cycle();
+    if (twice_) {
+      matrix().add_solution(finish_with_residual(), factor, x, x);
+      send_cycle();
     }
     layout().run(kernels::SubstituteBack<T>{{}, pass_.operands(), y_.data(), z_.data()});
     matrix().add_solution(z_.data(), factor, x, x);
-  }
-
-  void improve(const double* b, double* x) override {
-    matrix().import_vector(b, 1, r_.data());
-    matrix().import_vector(x, 1 / matrix().scale, z_.data());
-    send_from_guess();
-    layout().run(kernels::SubstituteBack<T>{{}, pass_.operands(), y_.data(), z_.data()});
-    std::fill_n(x, layout().size, 0.0);
-    matrix().add_solution(z_.data(), 1, x, x);
-  }
-
-  void correct_with(const Regions& regions, std::unique_ptr<CoarseSolver> coarse) override {
-    coarse_ = std::move(coarse);
-    by_region_.resize(regions.count() + 1);
-    region_at_.resize(layout().size);
-    for (Index at = 0; at < layout().size; ++at) region_at_[at] = regions.of[layout().order[at]];
   }
 
   [[nodiscard]] std::string describe() const override {
@@ -86,9 +83,8 @@ class PassSmoother final : public Smoother {
 
   /// to += (Δ − B) z, which turns a residual of the pass's matrix into one of A. `meanwhile` may write `to`.
   template <class Work>
-  void add_boundary_terms(T* to, const Work& meanwhile) {
+  void add_boundary_terms(const T* z, T* to, const Work& meanwhile) {
     const auto position = layout().position.view();
-    const T* z = z_.data();
     for (const Index i : boundary_) outbox_[i] = z[position[i]];
     halo_.fetch(outbox_.data(), ghosts_.data(), meanwhile);
     for (Index row = 0; const Index i : boundary_) {
@@ -100,27 +96,51 @@ class PassSmoother final : public Smoother {
     }
   }
 
-  void send_from_guess() {
-    add_boundary_terms(r_.data(), [] {});
-    layout().run(kernels::SendFromGuess<T>{{}, pass_.operands(), r_.data(), z_.data(), v_.data(), y_.data()});
+  /// to = L u + (P − D + Δ − B) z.
+  void residual_of_pass(const T* u, const T* z, T* to) {
+    add_boundary_terms(z, to, [&] {
+      layout().run(kernels::PassResidual<T>{{}, pass_.operands(), u, z, to});
+    });
   }
 
-  /// Finishes the first pass into z, and adds the coarse solution for its residual.
-  void correct() {
+  /// All of a cycle for r but its last substitution, which reads y.
+  void send_cycle() {
+    layout().run(kernels::SendForward<T>{{}, pass_.operands(), r_.data(), y_.data()});
+    if (!coarse_) return;
     T* v = v_.data();
     T* z = z_.data();
     layout().run(kernels::SubstituteAndKeep<T>{{}, pass_.operands(), y_.data(), z});
-    add_boundary_terms(v, [&] {
-      layout().run(kernels::PassResidual<T>{{}, pass_.operands(), y_.data(), z, v});
-    });
+    residual_of_pass(y_.data(), z, v);
     const Index size = layout().size;
     const Index* region = region_at_.data();
-    std::ranges::fill(by_region_, 0.0);
-    for (Index at = 0; at < size; ++at) by_region_[region[at]] += v[at];
-    coarse_->solve(by_region_.data());
-    by_region_.back() = 0;  // Stands for the variables in no region.
+    std::ranges::fill(coarse_b_, 0.0);
+    std::ranges::fill(coarse_x_, 0.0);  // The last stays so, and stands for the variables in no region.
+    for (Index at = 0; at < size; ++at) coarse_b_[region[at]] += v[at];
+    coarse_->add(coarse_b_.data(), 1, coarse_x_.data());
     const double unit = 1 / matrix().scale;
-    for (Index at = 0; at < size; ++at) z[at] += static_cast<T>(unit * by_region_[region[at]]);
+    for (Index at = 0; at < size; ++at) z[at] += static_cast<T>(unit * coarse_x_[region[at]]);
+    add_boundary_terms(z, r_.data(), [] {});
+    layout().run(kernels::SendFromGuess<T>{{}, pass_.operands(), r_.data(), z, v, y_.data()});
+  }
+
+  /// Finishes a cycle, returns its solution x, and replaces r by the residual. After a pass from the guess z,
+  /// that is L (v − x) + (P − D + Δ − B)(x − z), with no product by the upper triangle.
+  const T* finish_with_residual() {
+    T* v = v_.data();
+    T* z = z_.data();
+    T* x = y_.data();
+    if (!coarse_) {
+      layout().run(kernels::SubstituteAndKeep<T>{{}, pass_.operands(), y_.data(), z});
+      residual_of_pass(y_.data(), z, r_.data());
+      return z;
+    }
+    layout().run(kernels::SubstituteBack<T>{{}, pass_.operands(), y_.data(), x});
+    for (Index at = 0, size = layout().size; at < size; ++at) {
+      v[at] -= x[at];
+      z[at] = x[at] - z[at];
+    }
+    residual_of_pass(v, z, r_.data());
+    return x;
   }
 
   OwnedCsr between_;
@@ -133,19 +153,22 @@ class PassSmoother final : public Smoother {
   kernels::Array<T> r_ = layout().template vector<T>();
   kernels::Array<T> y_ = layout().template vector<T>();
   kernels::Array<T> z_ = layout().template vector<T>();
-  kernels::Array<T> v_ = layout().template vector<T>();
-  std::unique_ptr<CoarseSolver> coarse_;
+  kernels::Array<T> v_;
+  bool twice_;
+  std::unique_ptr<Approximation> coarse_;
   Vector<Index> region_at_;
-  Vector<double> by_region_;
+  Vector<double> coarse_b_;
+  Vector<double> coarse_x_;
 };
 
-std::unique_ptr<Smoother> make_pass(RankRows& rows, const PassSettings& settings, double share) {
-  std::unique_ptr<Smoother> pass;
+std::unique_ptr<Approximation> make_pass(RankRows& rows, const PassSettings& settings, double share,
+                                         bool twice, Correction correction) {
+  std::unique_ptr<Approximation> pass;
   together(rows.comm, [&] {
     if (settings.single_precision) {
-      pass = std::make_unique<PassSmoother<float>>(rows, settings, share);
+      pass = std::make_unique<PassSmoother<float>>(rows, settings, share, twice, correction);
     } else {
-      pass = std::make_unique<PassSmoother<double>>(rows, settings, share);
+      pass = std::make_unique<PassSmoother<double>>(rows, settings, share, twice, correction);
     }
   });
   return pass;
@@ -153,15 +176,17 @@ std::unique_ptr<Smoother> make_pass(RankRows& rows, const PassSettings& settings
 
 }  // namespace
 
-std::unique_ptr<Smoother> make_smoother(RankRows rows, const PassSettings& settings, bool coarse) {
+std::unique_ptr<Approximation> make_smoother(RankRows rows, const PassSettings& settings, Visit visit,
+                                             Correction correction) {
   // With a half, 2Δ − B is semidefinite, so any convergent smoother of the blocks is one of A. Where the
   // diagonal dominates, any share will do.
   const double share = settings.couplings == Couplings::dominated ? 0.25 : 0.5;
-  return make_pass(rows, smoothing_for(rows.own.view(), settings, coarse).settings, share);
+  return make_pass(rows, smoothing_for(rows.own.view(), settings, visit != Visit::finest).settings, share,
+                   visit == Visit::twice, std::move(correction));
 }
 
 std::unique_ptr<Approximation> make_single_pass(RankRows rows, const PassSettings& settings) {
-  return make_pass(rows, settings, 0);
+  return make_pass(rows, settings, 0, false, {});
 }
 
 }  // namespace gabp::petsc

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "sparse/symmetry.hpp"
@@ -38,7 +39,7 @@ template <class Predicate>
 PetscInt first_row_where(const RankRows& rows, const Predicate& holds) {
   Index i = 0;
   while (i < rows.size() && !holds(i)) ++i;
-  return reduced(rows.comm, MPI_MIN, i < rows.size() ? rows.first_row + i : rows.total_rows);
+  return reduced(rows.comm, MPI_MIN, i < rows.size() ? rows.first_row() + i : rows.total_rows());
 }
 
 std::string find_defect(const RankRows& rows) {
@@ -48,20 +49,18 @@ std::string find_defect(const RankRows& rows) {
     for (Index k = a.start[i]; k < a.start[i + 1]; ++k) zero += 0 * a.value[k];
     return zero != 0;
   });
-  if (not_finite < rows.total_rows) return fmt::format("row {} has an entry that is not finite", not_finite);
+  if (not_finite < rows.total_rows())
+    return fmt::format("row {} has an entry that is not finite", not_finite);
   const PetscInt zero = first_row_where(rows, [&](Index i) { return a.diagonal[i] == 0; });
-  return zero < rows.total_rows ? fmt::format("row {} has a zero on the diagonal", zero) : "";
+  return zero < rows.total_rows() ? fmt::format("row {} has a zero on the diagonal", zero) : "";
 }
 
 bool is_exactly_symmetric(const RankRows& rows) {
   const Csr a = rows.own.view();
   SymmetryChecksum checksum;
   for (Index i = 0; i < a.size; ++i) {
-    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
-      const Index j = a.column[k];
-      const PetscInt column = j < a.size ? rows.first_row + j : rows.ghost_rows[j - rows.first_ghost()];
-      checksum.add(static_cast<Index>(rows.first_row + i), static_cast<Index>(column), a.value[k]);
-    }
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k)
+      checksum.add(rows.first_row() + i, rows.row_of_column(a.column[k]), a.value[k]);
   }
   return reduced(rows.comm, MPI_SUM, checksum.sum()) == 0;
 }
@@ -75,25 +74,25 @@ void KnownValues::impose(Vec b, Vec x) const {
 }
 
 SymmetricPart::SymmetricPart(Mat a, double tolerance, const std::string& prefix)
-    : matrix(require_aij(a)), rows(a), facts(rows.facts()), defect(find_defect(rows)) {
+    : rows(require_aij(a)), facts(rows.facts()), defect(find_defect(rows)) {
   if (!defect.empty() || is_exactly_symmetric(rows)) return;
-  Owned<Mat> sum = without_known_values();
+  Owned<Mat> sum = without_known_values(a);
   Owned<Mat> transpose;
   check(MatTranspose(sum, MAT_INITIAL_MATRIX, transpose.out()));
   require_near(sum, transpose, tolerance, prefix);
   check(MatAXPY(sum, 1, transpose, DIFFERENT_NONZERO_PATTERN));
   check(MatScale(sum, 0.5));
-  adopt(std::move(sum));
+  rows = RankRows(sum);
+  facts = rows.facts();
 }
 
 void SymmetricPart::negate() {
-  Owned<Mat> negated;
-  check(MatDuplicate(matrix, MAT_COPY_VALUES, negated.out()));
-  check(MatScale(negated, -1));
-  adopt(std::move(negated));
+  for (Vector<double>* values : {&rows.own.value, &rows.own.diagonal})
+    std::ranges::transform(*values, values->begin(), std::negate());
+  std::swap(facts.positive_diagonals, facts.negative_diagonals);
 }
 
-Owned<Mat> SymmetricPart::without_known_values() {
+Owned<Mat> SymmetricPart::without_known_values(Mat matrix) {
   OwnedCsr& a = rows.own;
   known.emplace();
   Vector<double> unknown(rows.size(), 1.0);
@@ -132,12 +131,6 @@ void SymmetricPart::require_near(Mat a, Mat transpose, double tolerance, const s
            "gabp needs a symmetric matrix, but row {0} and column {0} differ by {1:.2g} of their size. "
            "If that is only noise, raise -{2}symmetry_tolerance",
            row, worst, prefix));
-}
-
-void SymmetricPart::adopt(Owned<Mat> changed) {
-  matrix = std::move(changed);
-  rows = RankRows(matrix);
-  facts = rows.facts();
 }
 
 }  // namespace gabp::petsc

@@ -26,7 +26,6 @@ class SymmetricPart {
 
   void negate();
 
-  Owned<Mat> matrix;
   RankRows rows;
   Facts facts;
   /// On all ranks if `a` was not exactly symmetric. Their columns are cleared here.
@@ -35,9 +34,8 @@ class SymmetricPart {
   std::string defect;
 
  private:
-  Owned<Mat> without_known_values();
+  Owned<Mat> without_known_values(Mat matrix);
   void require_near(Mat a, Mat transpose, double tolerance, const std::string& prefix) const;
-  void adopt(Owned<Mat> changed);
 };
 
 }  // namespace gabp::petsc

@@ -235,7 +235,7 @@ class ShrinkingGraph {
       count += at == count ? 1 : 0;
     });
     const double precision = nodes_[v].precision;
-    if (count > limit || !(precision > 1e-13 * a_.diagonal[v]) ||
+    if (count > limit || Marginalisation::has_vanished(precision, a_.diagonal[v]) ||
         count * (count - 1) > block.fill_end - block.next_fill)
       return;
 

@@ -32,10 +32,12 @@ class Marginalisation {
 
   /// Sends the information messages of b, in place, and copies out the core's right-hand side.
   void send(double* b, double* core_b) const;
-  /// The solution, from the b that send() left and the core's solution.
+  /// The solution, from the b that send() left and the core's solution. x may be `sent`.
   void substitute(const double* sent, const double* core_x, double* x) const;
 
   static constexpr int most_neighbours = 3;
+  /// Whether only rounding is left of a diagonal entry.
+  static bool has_vanished(double precision, double diagonal) { return !(precision > 1e-13 * diagonal); }
 
   /// x_v = b_v / P_v + Σ gain·x_neighbour. Unused places name v itself, with no gain.
   struct Removal {
