@@ -7,14 +7,10 @@
 ``check`` tells whether plain message passing will converge. ``methods`` maps each method's name to a line about it.
 """
 
-from importlib import metadata
+import importlib
+from typing import TYPE_CHECKING
 
 from . import _core
-from ._check import Check, Forecast, check
-from ._least_squares import Fit, LeastSquares, least_squares
-from ._local import LocalSolver, Update
-from ._marginals import Marginals, marginals
-from ._model import Beliefs, Model
 from ._result import NotSolvedError, Result
 from ._solver import Solver, solve
 
@@ -37,6 +33,28 @@ __all__ = [
     "methods",
     "solve",
 ]
-__version__: str = metadata.version("gabp")
 
 methods: dict[str, str] = _core.methods()
+
+# The rest is imported on first use, as a small solve takes far less time than defining these classes.
+if TYPE_CHECKING:
+    from ._check import Check, Forecast, check
+    from ._least_squares import Fit, LeastSquares, least_squares
+    from ._local import LocalSolver, Update
+    from ._marginals import Marginals, marginals
+    from ._model import Beliefs, Model
+
+    __version__: str
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("gabp")
+        if name in __all__:
+            for part in ("._check", "._local", "._marginals", "._least_squares", "._model"):
+                if name in (found := vars(importlib.import_module(part, __name__))):
+                    return globals().setdefault(name, found[name])
+        raise AttributeError(f"module 'gabp' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__, "__version__"})

@@ -4,16 +4,18 @@ import operator
 import threading
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import scipy  # It imports scipy.linalg only on first use.
 from numpy.typing import ArrayLike
-from scipy.linalg import norm
-from scipy.sparse.linalg import LinearOperator
 
 from . import _core
 from ._arrays import MatrixLike, Vector, as_vector, contiguous, import_matrix
 from ._result import Result
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
 
 
 class _Unset(float):
@@ -44,7 +46,7 @@ class _Turns:
 def _relative_tolerance(b: Vector, rtol: float, atol: float) -> float:
     if not (rtol >= 0 and atol >= 0):
         raise ValueError(f"rtol is {rtol} and atol is {atol}; both must be at least 0")
-    size = float(norm(b, check_finite=False)) if atol > 0 else 0.0
+    size = float(scipy.linalg.norm(b, check_finite=False)) if atol > 0 else 0.0
     return min(max(rtol, atol / size if size > 0 else 0.0), 1e100)
 
 
@@ -155,12 +157,14 @@ class Solver:
 
         self._turns.run(replace)
 
-    def aspreconditioner(self) -> LinearOperator:
+    def aspreconditioner(self) -> "LinearOperator":
         """A fixed linear approximation to the inverse of A, for the ``M`` of SciPy's iterative solvers.
 
         If A is negative definite it approximates the inverse of -A, since ``minres`` needs a positive M.
         Later calls to ``solve`` and ``update`` do not change it.
         """
+        from scipy.sparse.linalg import LinearOperator  # Slow to import, and needed only here.
+
         native, size, own_type = self._turns.run(lambda: (self._native.share(), self._a.size, self.dtype))
         turns = _Turns()
 
