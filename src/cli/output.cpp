@@ -61,18 +61,12 @@ void check_output(const std::string& path, const std::vector<std::string>& kept)
   require_writable(path);
 }
 
-void run_interruptibly(const std::function<void(const Cancelled&)>& work) {
-  const DeferredSignals deferred;
-  work([] { return caught_signal != 0; });
-}
-
 void write_interruptibly(const std::string& path, WriteOptions options,
                          const std::function<void(const WriteOptions&)>& write) {
   if (io::is_stream(path)) return write(options);  // There is nothing to undo, and a pipe may block.
-  run_interruptibly([&](const Cancelled& cancelled) {
-    options.cancelled = cancelled;
-    write(options);
-  });
+  const DeferredSignals deferred;
+  options.cancelled = [] { return caught_signal != 0; };
+  write(options);
 }
 
 void save(const std::string& path, const Columns& x, const WriteOptions& options) {

@@ -17,12 +17,6 @@ void note(std::string_view message);
 /// named as if compressed. An empty path means no output.
 void check_output(const std::string& path, const std::vector<std::string>& kept);
 
-using Cancelled = std::function<bool()>;
-
-/// Calls work(cancelled) with Ctrl-C and like signals held back, so that it can clean up before they end the
-/// program.
-void run_interruptibly(const std::function<void(const Cancelled&)>& work);
-
 /// Calls write(options) so that Ctrl-C, or a like signal, undoes the write before it ends the program.
 void write_interruptibly(const std::string& path, WriteOptions options,
                          const std::function<void(const WriteOptions&)>& write);
