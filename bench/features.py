@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import csv
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -31,6 +32,7 @@ TOLERANCE = 1e-8
 ITERATIONS = 20
 BYTES_PER_SECOND = 50e9
 SCRIPT = "import scipy.io, scipy.sparse.linalg"
+READ = "a = scipy.io.mmread(sys.argv[1]).tocsr()"
 
 # The feature, its interface, the peer, gabp's seconds and the peer's.
 Cell = tuple[str, str, str, float, float]
@@ -86,6 +88,12 @@ def output(*command: object) -> str:
     return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
 
 
+def in_fresh_interpreter(prepare: str, call: str, file: Path) -> float:
+    """The seconds of `call`, once SciPy is imported."""
+    code = f"{SCRIPT}, sys, time; {prepare}; t = time.perf_counter(); {call}; print(time.perf_counter() - t)"
+    return statistics.median(float(output(sys.executable, "-c", code, file)) for _ in range(3))
+
+
 def by_gabp(a: Any, b: Any, rtol: float = TOLERANCE, method: str = "auto") -> None:
     if gabp.solve(a, b, rtol=rtol, method=method)[1] != 0:
         raise RuntimeError(f"{method} did not solve a system")
@@ -112,7 +120,7 @@ class Case:
 
 
 def files(case: Case) -> Iterator[Cell]:
-    """gabp's times are those of a fresh process, and its write includes flushing to the disk."""
+    """Both sides are timed in a running process, but for the first read, and both flush to the disk."""
     full = case.a.tocoo()
     dice = np.random.default_rng(0)
     order = dice.permutation(full.nnz)
@@ -122,24 +130,24 @@ def files(case: Case) -> Iterator[Cell]:
         shuffled, sparse.coo_array((values[order], (full.row[order], full.col[order]))), symmetry="general"
     )
 
-    def ours(path: Path) -> Any:
-        command = (case.build / "bench/time_io", path, case.scratch("out.mtx"), 1)
-        return median_of(lambda: [float(word) for word in output(*command).split()])
+    def ours(path: Path, runs: int = 3 + 30_000 // case.size) -> Any:
+        command = (case.build / "bench/time_io", path, case.scratch("out.mtx"), 1, runs)
+        return [float(word) for word in output(*command).split()]
 
     def theirs(path: Path) -> float:
         return seconds(lambda: io.mmread(path).tocsr())
 
+    def their_write(lower: Any) -> None:
+        io.mmwrite(case.scratch("out.mtx"), lower, symmetry="general")
+        with case.scratch("out.mtx").open("rb") as file:
+            os.fsync(file)
+
     read, write = ours(case.file)[:2]
     yield "read", "C++", "`mmread`", read, theirs(case.file)
+    first = in_fresh_interpreter("scipy.io._fast_matrix_market.PARALLELISM = 1", READ, case.file)
+    yield "read, first call", "C++", "`mmread`", median_of(lambda: ours(case.file, 1))[0], first
     yield "read, shuffled and inexactly symmetric", "C++", "`mmread`", ours(shuffled)[0], theirs(shuffled)
-    lower = sparse.tril(full, format="coo")
-    yield (
-        "write",
-        "C++",
-        "`mmwrite`",
-        write,
-        seconds(io.mmwrite, case.scratch("out.mtx"), lower, symmetry="general"),
-    )
+    yield "write", "C++", "`mmwrite`", write, seconds(their_write, sparse.tril(full, format="coo"))
 
 
 def default_solver(case: Case) -> Iterator[Cell]:
@@ -179,9 +187,7 @@ def first_call(case: Case) -> Iterator[Cell]:
     """In a fresh interpreter that has imported SciPy and read A. gabp's time includes its own import."""
 
     def fresh(call: str) -> float:
-        prepare = f"{SCRIPT}, sys, time; a = scipy.io.mmread(sys.argv[1]).tocsr(); b = a.diagonal() ** 0.5"
-        code = f"{prepare}; t = time.perf_counter(); {call}; print(time.perf_counter() - t)"
-        return statistics.median(float(output(sys.executable, "-c", code, case.file)) for _ in range(3))
+        return in_fresh_interpreter(f"{READ}; b = a.diagonal() ** 0.5", call, case.file)
 
     ours = fresh(f"import gabp; gabp.solve(a, b, rtol={TOLERANCE})")
     theirs = fresh(f"scipy.sparse.linalg.cg(a, b, rtol={TOLERANCE}, M=scipy.sparse.diags(1 / a.diagonal()))")
@@ -292,15 +298,21 @@ def updates(case: Case) -> Iterator[Cell]:
 
 def study(case: Case) -> Iterator[Cell]:
     """The floor is the time inside the solvers: three timed runs each, and one for the history."""
-    start = time.perf_counter()
-    runs = case.program("compare", case.file, "--methods", "auto,cg", "--csv", "-")
-    ours = time.perf_counter() - start
+
+    def measure() -> list[float]:
+        start = time.perf_counter()
+        runs = case.program("compare", case.file, "--methods", "auto,cg", "--csv", "-")
+        whole = time.perf_counter() - start
+        return [whole, 4 * sum(float(r["seconds"]) for r in csv.DictReader(runs.splitlines()))]
+
+    ours, floor = median_of(measure)
+    yield "compare", "program", "floor", ours, floor
     yield (
         "compare",
         "program",
-        "floor",
+        "floor and `gabp check`",
         ours,
-        4 * sum(float(r["seconds"]) for r in csv.DictReader(runs.splitlines())),
+        floor + seconds(case.program, "check", case.file),
     )
 
 

@@ -1,5 +1,5 @@
-// time_io INPUT OUTPUT THREADS: one read and one write in a fresh process, for against_scipy.py.
-// Prints their seconds, the read's peak memory over the matrix's, and the seconds of Matrix::from_csr.
+// time_io INPUT OUTPUT THREADS [RUNS]: reads and writes, by default once each, for the Python scripts.
+// Prints their median seconds, the read's peak memory over the matrix's, and the seconds of Matrix::from_csr.
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -11,6 +11,7 @@
 namespace {
 
 using gabp::Index;
+using gabp::bench::median_seconds;
 using gabp::bench::seconds_of;
 
 /// Converts from sorted rows that hold the given part of `a`, as an adapter's caller would pass them.
@@ -39,16 +40,17 @@ double from_csr_seconds(const gabp::Matrix& a, gabp::Triangle triangle) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 4) {
-    std::fputs("usage: time_io INPUT OUTPUT THREADS\n", stderr);
+  if (argc != 4 && argc != 5) {
+    std::fputs("usage: time_io INPUT OUTPUT THREADS [RUNS]\n", stderr);
     return 2;
   }
   const int threads = std::stoi(argv[3]);
+  const int runs = argc == 5 ? std::stoi(argv[4]) : 1;
   gabp::Matrix a;
-  const double read = seconds_of([&] { a = gabp::read_matrix(argv[1], {.threads = threads}); });
+  const double read = median_seconds(runs, [&] { a = gabp::read_matrix(argv[1], {.threads = threads}); });
   const double memory =
       gabp::study::peak_memory() / (static_cast<double>(a.nonzeros()) * (sizeof(Index) + sizeof(double)));
-  const double write = seconds_of([&] { gabp::write_matrix(argv[2], a, {.threads = threads}); });
+  const double write = median_seconds(runs, [&] { gabp::write_matrix(argv[2], a, {.threads = threads}); });
   std::printf("%g %g %g %g %g\n", read, write, memory, from_csr_seconds(a, gabp::Triangle::both),
               from_csr_seconds(a, gabp::Triangle::lower));
 }

@@ -19,8 +19,6 @@
 namespace gabp::io {
 namespace {
 
-constexpr std::size_t block_size = 1 << 17;
-
 gzFile open_file(const std::filesystem::path& path) {
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) {
@@ -43,7 +41,7 @@ std::string display_name(const std::filesystem::path& path) {
 
 InputStream::InputStream(const std::filesystem::path& path)
     : file_name_(display_name(path)),
-      block_(block_size),
+      block_(std::make_unique_for_overwrite<Block>()),
       file_(open_file(path), gzclose),
       archive_(archive_read_new(), archive_read_free) {
   if (!archive_) throw std::bad_alloc();
@@ -58,7 +56,7 @@ InputStream::InputStream(const std::filesystem::path& path)
   }
   const auto supply = [](archive* /*reader*/, void* self, const void** bytes) -> la_ssize_t {
     auto& stream = *static_cast<InputStream*>(self);
-    *bytes = stream.block_.data();
+    *bytes = stream.block_->data();
     return stream.read_file();
   };
   if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) < ARCHIVE_WARN) refuse_unreadable();
@@ -66,7 +64,7 @@ InputStream::InputStream(const std::filesystem::path& path)
 
 /// Fills block_. Returns the number of bytes, or -1 on failure, a gzip stream cut short included.
 std::int64_t InputStream::read_file() {
-  const int bytes = gzread(file_.get(), block_.data(), static_cast<unsigned>(block_.size()));
+  const int bytes = gzread(file_.get(), block_->data(), static_cast<unsigned>(block_->size()));
   int status = Z_OK;
   gzerror(file_.get(), &status);
   return status == Z_OK ? bytes : -1;

@@ -1,12 +1,12 @@
 // The bytes of a file, decompressed, member by member if it is an archive.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 struct archive;
 struct gzFile_s;
@@ -38,6 +38,8 @@ class InputStream {
   void allow(std::int64_t bytes) { expanded_ -= bytes; }
 
  private:
+  using Block = std::array<char, 1 << 17>;
+
   std::int64_t read_file();
   void count_expanded(std::int64_t bytes);
   [[noreturn]] void refuse_unreadable() const;
@@ -47,7 +49,7 @@ class InputStream {
   bool is_archive_ = false;
   bool in_member_ = false;
   std::int64_t expanded_ = 0;
-  std::vector<char> block_;
+  std::unique_ptr<Block> block_;  ///< Not cleared, so a small file touches little of it.
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };

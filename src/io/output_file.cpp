@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <random>
+#include <cstdint>
 #include <system_error>
 #include <utility>
 
@@ -56,8 +57,9 @@ void OutputFile::create_temporary() {
   if (exists ? S_ISDIR(old.st_mode) : !target_.has_filename()) refuse(EISDIR);
   if (exists && access(target_.c_str(), W_OK) != 0) refuse(errno);
 
-  std::random_device random;
-  temporary_ = target_.parent_path() / fmt::format(".gabp-{:08x}{:08x}.tmp", random(), random());
+  std::uint64_t random = 0;
+  if (getentropy(&random, sizeof random) != 0) refuse(errno);
+  temporary_ = target_.parent_path() / fmt::format(".gabp-{:016x}.tmp", random);
   const mode_t mode = exists ? old.st_mode & 0777 : 0666;
   descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor_ >= 0 && exists) fchmod(descriptor_, mode);  // Undoes the umask, where modes exist at all.

@@ -13,6 +13,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr std::size_t least_buffer = 1 << 14;
 constexpr std::size_t line_block = 1 << 16;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
@@ -123,9 +124,11 @@ void Text::count(std::int64_t lines, std::int64_t entries) {
 
 void Text::read_up_to(std::size_t bytes) {
   std::size_t filled = buffer_.size();
-  buffer_.resize(std::max(bytes, filled));
   while (filled < bytes && !at_end_) {
-    const std::size_t got = stream_->read({buffer_.data() + filled, bytes - filled});
+    // Growing by steps spares a small file the pages of a whole block.
+    buffer_.resize(std::min(
+        bytes, filled < buffer_.capacity() ? buffer_.capacity() : std::max(least_buffer, 4 * filled)));
+    const std::size_t got = stream_->read({buffer_.data() + filled, buffer_.size() - filled});
     at_end_ = got == 0;
     filled += got;
   }
