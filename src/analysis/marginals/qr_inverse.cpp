@@ -17,11 +17,11 @@ constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
 /// Entries of (RᵀR)⁻¹ as inner products of the sparse columns of R⁻ᵀ. A variance is then a sum of squares.
 class InverseColumns {
  public:
-  explicit InverseColumns(const LongColumns& r) : sum_(r.width(), 0.0), is_queued_(r.width(), 0) {
-    require_indexable(r.start.back(), "entries in its factor");
-    SparseRows columns{r.width(), {}, {}, {r.value.begin(), r.value.end()}};
-    for (const std::int64_t start : r.start) columns.start.push_back(static_cast<Index>(start));
-    for (const std::int64_t row : r.row) columns.column.push_back(static_cast<Index>(row));
+  explicit InverseColumns(const QrTriangle& r) : sum_(r.size(), 0.0), is_queued_(r.size(), 0) {
+    require_indexable(r.entries(), "entries in its factor");
+    SparseRows columns{r.size(), {}, {}, {r.value, r.value + r.entries()}};
+    for (Index j = 0; j <= r.size(); ++j) columns.start.push_back(static_cast<Index>(r.start[j]));
+    for (std::int64_t k = 0; k < r.entries(); ++k) columns.column.push_back(static_cast<Index>(r.row[k]));
     rows_ = transposed(columns);
   }
 
@@ -86,14 +86,13 @@ void add_rounding(double error_of_a_row, Marginals& found) {
 
 void invert_qr(const QrTriangle& triangle, std::span<const double> diagonal, const MarginalOptions& options,
                Marginals& found) {
-  const LongColumns& r = triangle.r;
-  const Index n = r.width();
+  const Index n = triangle.size();
   std::vector<Index> place(n);
   for (Index j = 0; j < n; ++j) place[triangle.unknown[j]] = j;
   std::vector<VariablePair> pairs;
   for (const auto [first, second] : options.pairs) pairs.push_back({place[first], place[second]});
   Findings inverse =
-      invert_triangle({n, r.start.data(), r.row.data(), r.value.data()}, pairs, options.threads);
+      invert_triangle({n, triangle.start, triangle.row, triangle.value}, pairs, options.threads);
   for (const Index j : place) found.variances.push_back(inverse.variances[j]);
   found.covariances = std::move(inverse.covariances);
   found.log_determinant = inverse.log_determinant;
@@ -106,7 +105,7 @@ void invert_qr(const QrTriangle& triangle, std::span<const double> diagonal, con
     return 10 * rounding * inflation / std::max(diagonal[j] * inverse.variances[place[j]], 1.0);
   };
   const double bar = std::max(found.variance_error, 1e-10);
-  InverseColumns columns(r);
+  InverseColumns columns(triangle);
   double risk_left = 0;
   const auto improve = [&](Index i, Index j, double& entry, std::size_t among) {
     const double risk = std::max(risk_of(i), risk_of(j));

@@ -39,26 +39,30 @@ LongColumns whitened_columns(const WeightedRows& rows) {
 }  // namespace
 
 bool QrTriangle::is_regular() const {
-  for (Index j = 0; j < r.width(); ++j) {
-    const std::int64_t last = r.start[j + 1] - 1;
-    if (last < r.start[j] || r.row[last] != j || r.value[last] == 0) return false;
+  for (Index j = 0; j < size(); ++j) {
+    const std::int64_t last = start[j + 1] - 1;
+    if (last < start[j] || row[last] != j || value[last] == 0) return false;
   }
   return true;
 }
 
 void QrTriangle::solve(std::span<const double> b, std::span<double> x) const {
-  Vector<double> y(r.width());
-  for (Index j = 0; j < r.width(); ++j) {
-    const std::int64_t last = r.start[j + 1] - 1;
-    double sum = unknown[j] < std::ssize(b) ? b[unknown[j]] : 0;
-    for (std::int64_t k = r.start[j]; k < last; ++k) sum -= r.value[k] * y[r.row[k]];
-    y[j] = sum / r.value[last];
+  Vector<double> y(size());
+  for (Index j = 0; j < size(); ++j) y[j] = unknown[j] < std::ssize(b) ? b[unknown[j]] : 0;
+  for (Index j = 0; j < size(); ++j) {
+    const std::int64_t last = start[j + 1] - 1;
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::int64_t k = start[j]; k < last; ++k) sum += value[k] * y[row[k]];
+    y[j] = (y[j] - sum) / value[last];
   }
-  for (Index j = r.width(); j-- > 0;) {
-    const std::int64_t last = r.start[j + 1] - 1;
-    const double value = y[j] / r.value[last];
-    for (std::int64_t k = r.start[j]; k < last; ++k) y[r.row[k]] -= r.value[k] * value;
-    if (unknown[j] < std::ssize(x)) x[unknown[j]] = value;
+  for (Index j = size(); j-- > 0;) {
+    const std::int64_t last = start[j + 1] - 1;
+    const double solved = y[j] /= value[last];
+    for (std::int64_t k = last; k-- > start[j];) y[row[k]] -= value[k] * solved;
+  }
+  for (Index j = 0; j < size(); ++j) {
+    if (unknown[j] < std::ssize(x)) x[unknown[j]] = y[j];
   }
 }
 

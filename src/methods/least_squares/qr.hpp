@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -13,17 +14,23 @@ namespace gabp {
 /// A matrix by sorted columns, in the integers that the libraries take.
 struct LongColumns {
   Index height = 0;
-  std::vector<std::int64_t> start;
-  std::vector<std::int64_t> row;
-  std::vector<double> value;
+  Vector<std::int64_t> start;
+  Vector<std::int64_t> row;
+  Vector<double> value;
 
   [[nodiscard]] Index width() const { return static_cast<Index>(start.size() - 1); }
 };
 
+/// R by sorted columns, in the arrays that the library made.
 struct QrTriangle {
-  LongColumns r;
-  std::vector<std::int64_t> unknown;  ///< Of each column of R.
+  const std::int64_t* start = nullptr;
+  const std::int64_t* row = nullptr;
+  const double* value = nullptr;
+  std::shared_ptr<const void> storage;  ///< Keeps those alive.
+  std::vector<Index> unknown;           ///< Of each column of R.
 
+  [[nodiscard]] Index size() const { return static_cast<Index>(unknown.size()); }
+  [[nodiscard]] std::int64_t entries() const { return start[size()]; }
   /// Whether each column ends in a nonzero diagonal entry, as solve() needs.
   [[nodiscard]] bool is_regular() const;
   /// x = (RᵀR)⁻¹ b. Unknowns beyond the end of b have a zero there, and are left out of x.

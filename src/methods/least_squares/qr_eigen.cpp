@@ -16,13 +16,10 @@ QrTriangle library_qr(LongColumns& a, int /*threads*/) {
   if (qr.info() != Eigen::Success) throw std::bad_alloc();
 
   // Changing the storage order twice sorts the columns.
-  const Sparse r = Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t>(qr.matrixR());
+  const auto r = std::make_shared<const Sparse>(
+      Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t>(qr.matrixR()));
   const std::int64_t* order = qr.colsPermutation().indices().data();
-  return {{n,
-           {r.outerIndexPtr(), r.outerIndexPtr() + n + 1},
-           {r.innerIndexPtr(), r.innerIndexPtr() + r.nonZeros()},
-           {r.valuePtr(), r.valuePtr() + r.nonZeros()}},
-          {order, order + n}};
+  return {r->outerIndexPtr(), r->innerIndexPtr(), r->valuePtr(), r, {order, order + n}};
 }
 
 }  // namespace gabp

@@ -16,19 +16,18 @@ QrTriangle library_qr(LongColumns& a, int threads) {
   cholmod_sparse* r = nullptr;
   Long* order = nullptr;
   SuiteSparseQR<double>(SPQR_ORDERING_CHOLMOD, SPQR_NO_TOL, n, &view, &r, &order, &common);
-  const auto release = [&](cholmod_sparse* factor) {
-    cholmod_l_free_sparse(&factor, &common);
-    cholmod_l_free(n, sizeof(Long), order, &common);
-  };
-  const std::unique_ptr<cholmod_sparse, decltype(release)> owner(r, release);
+  const auto release_order = [&](Long* array) { cholmod_l_free(n, sizeof(Long), array, &common); };
+  const std::unique_ptr<Long, decltype(release_order)> owner(order, release_order);
   if (r == nullptr) throw std::bad_alloc();
 
-  const auto* start = static_cast<const Long*>(r->p);
-  const auto* row = static_cast<const Long*>(r->i);
-  const auto* value = static_cast<const double*>(r->x);
-  QrTriangle triangle{{n, {start, start + n + 1}, {row, row + start[n]}, {value, value + start[n]}}};
+  const auto release = [](cholmod_sparse* factor) {
+    Common later;
+    cholmod_l_free_sparse(&factor, &later);
+  };
+  QrTriangle triangle{static_cast<const Long*>(r->p), static_cast<const Long*>(r->i),
+                      static_cast<const double*>(r->x), std::shared_ptr<cholmod_sparse>(r, release)};
   triangle.unknown.resize(n);
-  for (Index j = 0; j < n; ++j) triangle.unknown[j] = order != nullptr ? order[j] : j;
+  for (Index j = 0; j < n; ++j) triangle.unknown[j] = order != nullptr ? static_cast<Index>(order[j]) : j;
   return triangle;
 }
 

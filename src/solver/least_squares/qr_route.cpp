@@ -66,8 +66,8 @@ Status QrRoute::refine(Fit& fit) const {
 }
 
 std::string QrRoute::summary() const {
-  return fmt::format("QR factorisation: {} variables, {} entries in the triangle\n", triangle_.unknown.size(),
-                     triangle_.r.value.size());
+  return fmt::format("QR factorisation: {} variables, {} entries in the triangle\n", triangle_.size(),
+                     triangle_.entries());
 }
 
 }  // namespace gabp
