@@ -161,6 +161,11 @@ std::optional<Decision> Planner::fallback(const Task& task) {
   Course course = decision_.course;
   if (std::exchange(course.single_precision, false)) return Decision{course, decision_.reason};
   const bool exact = course.method == Method::junction_tree;
+  // A semidefinite matrix that fails so is singular to working precision, and no other method would mend
+  // that.
+  const bool seems_singular = status == Status::inconsistent || status == Status::not_definite ||
+                              (exact && status != Status::too_large);
+  if (seems_singular && courses_.problem->matrix().storage().is_semidefinite) return std::nullopt;
   if (const auto next = exact ? next_factorisation(status) : std::nullopt) return next;
   if (courses_.asked != Method::automatic) return std::nullopt;
 

@@ -41,6 +41,7 @@ struct Matrix::Storage {
   OwnedCsr symmetric;
   std::vector<Entry> known_value_entries;
   bool is_complex = false;
+  bool is_semidefinite = false;  ///< By construction, as normal equations are.
 };
 
 /// Takes rows that are already sorted, finite and symmetric, without checking them.

@@ -42,6 +42,23 @@ struct Survey {
     }
   }
 
+  /// Rows that each hold a few unknowns from anywhere.
+  void measure_at_random(Index rows, int length) {
+    const auto n = static_cast<Index>(x.size());
+    for (Index i = 0; i < rows; ++i) {
+      Row row{{i % n, 8}};
+      while (std::ssize(row) < length) row.emplace_back(random.below(n), random.below(16) - 7.5);
+      measure(row);
+    }
+  }
+
+  /// Gives each unknown a unit of its own, exactly.
+  void scale_columns() {
+    std::vector<double> unit(x.size());
+    for (std::size_t j = 0; j < x.size(); ++j) truth[j] /= unit[j] = std::ldexp(1, random.below(5));
+    for (Entry& entry : entries) entry.value *= unit[entry.column];
+  }
+
   void measure_all(bool with_ones) {
     Row row;
     for (Index j = 0; j < std::ssize(x); ++j) row.emplace_back(j, with_ones ? 1 : random.below(16) - 7.5);
@@ -77,6 +94,9 @@ struct Survey {
   std::vector<double> z;
   std::vector<double> weights;
 };
+
+/// These form the normal equations at once.
+const Options for_many_solves{.expected_solves = 100};
 
 Survey lauchli(Index n, double epsilon) {
   Survey survey(n);
@@ -147,6 +167,73 @@ TEST_CASE("safe normal equations go to the default solver, and their set-up is r
   CHECK(strict.status == Status::rounding_floor);
 }
 
+TEST_CASE("a model that converges quickly is not formed until repeated solves repay that") {
+  Survey survey(4500);
+  survey.measure_at_random(GENERATE(12'000, 45'000), 4);  // The second has work for two threads.
+  survey.scale_columns();
+  LeastSquares problem(survey.h(), {}, {.threads = 2});
+  const LeastSquaresResult first = problem.solve(survey.z, survey.x);
+  CHECK(first.status == Status::converged);
+  CHECK(first.method == Method::cg);
+  CHECK(survey.error() < 1e-7);
+  CHECK(problem.summary().starts_with("normal equations, not formed"));
+  if (first.threads > 1) return;
+
+  for (int solves = 1; solves < 60 && problem.summary().starts_with("normal equations, not formed");
+       ++solves) {
+    CHECK(problem.solve(survey.z, survey.x).success);
+    CHECK(survey.error() < 1e-7);
+  }
+  CHECK(problem.summary().starts_with("normal equations with "));
+}
+
+TEST_CASE("CG on the rows heeds limits, and shows its correction to a callback") {
+  Survey survey(600);
+  survey.measure_at_random(2000, 3);
+  const LeastSquaresResult limited = survey.solve({.max_iterations = 3});
+  CHECK(limited.status == Status::iteration_limit);
+  CHECK(limited.iterations == 3);
+  CHECK(survey.solve({.time_limit = 1e-9}).status == Status::time_limit);
+  std::vector<double> seen;
+  const LeastSquaresResult stopped = survey.solve({.callback = [&](const Progress& progress) {
+    seen.assign(progress.x().begin(), progress.x().end());
+    return progress.residual > 1e-5;
+  }});
+  CHECK(stopped.status == Status::stopped);
+  REQUIRE(seen.size() == survey.truth.size());
+  const double scale = survey.truth[0] / seen[0];
+  for (double& value : seen) value *= scale;
+  CHECK(distance(seen, survey.truth) < 1e-2);
+}
+
+TEST_CASE("a narrow model is factorised in its envelope") {
+  constexpr Index n = 5000;
+  const Index length = GENERATE(3, 20);
+  Survey survey(n);
+  for (Index i = 0; i < n; ++i) {
+    Row row{{i, 16}, {n - 1, 1}};
+    for (Index j = i + 1; j < std::min(i + length, n); ++j) row.emplace_back(j, survey.random.below(3) - 1.5);
+    survey.measure(row, survey.random.lognormal(2));
+  }
+  survey.measure({{0, 1}, {n - 2, 1}}, 0);
+  LeastSquares problem(survey.h(), {survey.weights});
+  CHECK(problem.solve(survey.z, survey.x).success);
+  CHECK(survey.error() < 1e-10);
+  CHECK(problem.summary().starts_with("normal equations in their envelope"));
+}
+
+TEST_CASE("a model with no anchor is found unobservable without pivoting, in any units") {
+  constexpr Index side = 75;
+  Survey survey(side * side, GENERATE(1, 2));
+  survey.measure_grid(side);
+  survey.scale_columns();
+  LeastSquares problem(survey.h(), {}, {.method = GENERATE(Method::automatic, Method::junction_tree)});
+  CHECK(problem.solve(survey.z, survey.x).status == Status::unobservable);
+  CHECK(problem.summary().starts_with("normal equations with "));
+  CHECK(problem.summary().find("LU") == std::string::npos);
+  CHECK(problem.summary().find("minres") == std::string::npos);
+}
+
 TEST_CASE("least squares keeps what forming the normal equations loses") {
   SECTION("Läuchli's matrix, with its exact variances") {
     const Index n = GENERATE(3, 200, 2000);
@@ -169,7 +256,7 @@ TEST_CASE("least squares keeps what forming the normal equations loses") {
     Survey survey(400, GENERATE(1, 2, 3));
     survey.measure_grid(20, GENERATE(8, 12, 16, 20));
     survey.measure({{7, 1}});
-    CHECK(survey.solve().success);
+    CHECK(survey.solve(GENERATE(Options(), for_many_solves)).success);
     CHECK(survey.error() < 1e-6);
   }
   SECTION("columns that are nearly alike") {
@@ -177,7 +264,7 @@ TEST_CASE("least squares keeps what forming the normal equations loses") {
     CAPTURE(gap);
     Survey survey(3);
     for (int i = 1; i <= 30; ++i) survey.measure({{0, i}, {1, i + gap * (i % 5)}, {2, 1}});
-    CHECK(survey.solve().success);
+    CHECK(survey.solve(GENERATE(Options(), for_many_solves)).success);
     CHECK(survey.error() < 1e-6);
   }
   SECTION("a variable that hangs on the difference of two such columns keeps its small variance") {
@@ -233,7 +320,9 @@ TEST_CASE("dense rows and columns stay out of the fill") {
   SECTION("an offset enters every direct measurement") {
     for (Index j = 0; j < side * side; j += 2) survey.measure({{j, 1}, {1, 1}});
   }
-  LeastSquares problem(survey.h());
+  CHECK(survey.solve().success);
+  CHECK(survey.error() < 1e-6);
+  LeastSquares problem(survey.h(), {}, for_many_solves);
   CHECK(problem.solve(survey.z, survey.x).success);
   CHECK(survey.error() < 1e-6);
   REQUIRE(problem.summary().starts_with("normal equations with "));

@@ -1,4 +1,5 @@
-target_sources(gabp PRIVATE deflated_cg.cpp dense_rows.cpp objective.cpp observability.cpp qr.cpp weighted_rows.cpp)
+target_sources(gabp PRIVATE deflation.cpp dense_rows.cpp envelope.cpp objective.cpp observability.cpp qr.cpp rows_cg.cpp
+                            weighted_rows.cpp)
 if(GABP_WITH_SUITESPARSE AND SuiteSparse_FOUND)
   target_sources(gabp PRIVATE qr_suitesparse.cpp)
 else()

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "methods/least_squares/lanes.hpp"
 #include "sparse/facts.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp {
 namespace {
@@ -23,7 +25,7 @@ struct WideSum {
   }
   void add_product(double a, double b_high, double b_low) {
     const double product = a * b_high;
-    low += std::fma(a, b_high, -product) + a * b_low;
+    low += std::fma(a, b_low, std::fma(a, b_high, -product));
     add(product);
   }
   /// The same number, with as much as possible in `high`.
@@ -76,6 +78,37 @@ double least_prior_of(const WeightedRows& rows) {
     if (h.length(i) == 1) prior[h.column[k]] += rows.weight[i] * h.value[k] * h.value[k];
   }
   return prior.empty() ? 0 : std::ranges::min(prior);
+}
+
+/// Adds HᵀW(z − Hx) to the sums, and returns Σ w_i (z_i − H_i x)² over the first `measurements` rows.
+/// An empty z or x is zero, and so is x_low unless HasLow.
+template <bool HasLow>
+double add_forces(const WeightedRows& rows, Index measurements, std::span<const double> z,
+                  std::span<const double> x, std::span<const double> x_low, std::span<WideSum> sums) {
+  constexpr Index cached_unknowns = 50'000;
+  const SparseRows& h = rows.h();
+  const bool prefetches = h.width > cached_unknowns;
+  double misfit = 0;
+  for (Index i = 0; i < h.height(); ++i) {
+    if (rows.weight[i] == 0) continue;
+    const Index first = h.start[i];
+    const Index last = h.start[i + 1];
+    for (Index k = first; prefetches && k < last; ++k) {
+      const Index j = h.column[entry_ahead(k, h.entries() - 1)];
+      __builtin_prefetch(&sums[j]);
+      if (!x.empty()) __builtin_prefetch(&x[j]);
+      if (HasLow) __builtin_prefetch(&x_low[j]);
+    }
+    WideSum residual{i < std::ssize(z) ? z[i] : 0, 0};
+    for (Index k = first; !x.empty() && k < last; ++k)
+      residual.add_product(-h.value[k], x[h.column[k]], HasLow ? x_low[h.column[k]] : 0);
+    residual = residual.normalised();
+    WideSum force{0, 0};
+    force.add_product(rows.weight[i], residual.high, residual.low);
+    if (i < measurements) misfit += force.high * residual.high;
+    for (Index k = first; k < last; ++k) sums[h.column[k]].add_product(h.value[k], force.high, force.low);
+  }
+  return misfit;
 }
 
 }  // namespace
@@ -143,27 +176,10 @@ double Objective::gradient(std::span<const double> z, const WideVector& x, std::
   Vector<WideSum> sums(h.width);
   for (Index j = 0; j < h.width; ++j) sums[j] = {load.empty() ? 0 : load[j], 0};
   double misfit = 0;
-  constexpr Index ahead = 32;
-  for (Index i = 0; i < h.height(); ++i) {
-    for (Index k = h.start[i]; k < std::min(h.start[i + 1], h.entries() - ahead); ++k) {
-      const Index j = h.column[k + ahead];
-      __builtin_prefetch(&x.high[j]);
-      __builtin_prefetch(&sums[j]);
-      if (!x.low.empty()) __builtin_prefetch(&x.low[j]);
-    }
-    if (rows_.weight[i] == 0) continue;
-    WideSum residual{i < std::ssize(z) ? z[i] : 0, 0};
-    for (Index k = h.start[i]; k < h.start[i + 1]; ++k) {
-      const Index j = h.column[k];
-      residual.add_product(-h.value[k], x.high[j], x.low.empty() ? 0 : x.low[j]);
-    }
-    residual = residual.normalised();
-    WideSum force{0, 0};
-    force.add_product(rows_.weight[i], residual.high, residual.low);
-    if (i < measurements_) misfit += force.high * residual.high;
-    for (Index k = h.start[i]; k < h.start[i + 1]; ++k)
-      sums[h.column[k]].add_product(h.value[k], force.high, force.low);
-  }
+  with_wide_instructions([&] {
+    misfit = x.low.empty() ? add_forces<false>(rows_, measurements_, z, x.high, {}, sums)
+                           : add_forces<true>(rows_, measurements_, z, x.high, x.low, sums);
+  });
   g.resize(h.width);
   for (Index j = 0; j < h.width; ++j) g[j] = sums[j].high + sums[j].low;
   return misfit;

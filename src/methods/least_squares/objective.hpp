@@ -39,7 +39,7 @@ class Objective {
   [[nodiscard]] double scale_for(std::span<const double> z) const;
 
   /// g = HᵀW(z − Hx) + load, summed as if in twice the precision, since its rounding errors return multiplied
-  /// by A's condition number. An empty z or load is zero. Returns the measurements' Σ w_i (z_i − H_i x)².
+  /// by A's condition number. An empty z, x or load is zero. Returns the measurements' Σ w_i (z_i − H_i x)².
   double gradient(std::span<const double> z, const WideVector& x, std::span<const double> load,
                   Vector<double>& g) const;
 

@@ -5,8 +5,10 @@
 #include <limits>
 #include <utility>
 
+#include "methods/least_squares/lanes.hpp"
 #include "sparse/assembly.hpp"
 #include "sparse/build_by_rows.hpp"
+#include "sparse/prefetch.hpp"
 
 namespace gabp {
 namespace {
@@ -83,17 +85,57 @@ class Product {
   Vector<Slot> slots_;
 };
 
+/// Adds w·hᵀh·x to y for one row h, and returns w(hx)².
+template <class V>
+V add_row(Index length, const Index* column, const double* value, double weight, const V* x, V* y) {
+  V response = value[0] * x[column[0]];
+  Index done = 1;
+  for (; done + 8 <= length; done += 4) {  // Fewer sums wait on each other.
+    const auto term = [&](Index k) { return value[done + k] * x[column[done + k]]; };
+    response += (term(0) + term(1)) + (term(2) + term(3));
+  }
+#pragma GCC unroll 8
+  for (Index k = done; k < length; ++k) response += value[k] * x[column[k]];
+  const V force = weight * response;
+#pragma GCC unroll 8
+  for (Index k = 0; k < length; ++k) y[column[k]] += value[k] * force;
+  return force * response;
+}
+
+template <class V>
+V add_rows(const WeightedRows& rows, Index begin, Index end, std::span<const V> x, std::span<V> y) {
+  constexpr std::size_t cached_bytes = 1 << 20;
+  const bool prefetches = x.size_bytes() > cached_bytes;
+  const SparseRows& h = rows.h();
+  V energy{};
+  for (Index i = begin; i < end; ++i) {
+    const Index first = h.start[i];
+    if (rows.weight[i] == 0 || h.length(i) == 0) continue;
+    for (Index k = first; prefetches && k < h.start[i + 1]; ++k) {
+      const Index later = h.column[entry_ahead(k, h.entries() - 1)];
+      __builtin_prefetch(&x[later]);
+      __builtin_prefetch(&y[later]);
+    }
+    const auto add = [&](Index length) {
+      return add_row(length, &h.column[first], &h.value[first], rows.weight[i], x.data(), y.data());
+    };
+    // The loops over a constant length are unrolled whole.
+    const Index length = h.length(i);
+    energy += length == 2 ? add(2) : length == 3 ? add(3) : length == 4 ? add(4) : add(length);
+  }
+  return energy;
+}
+
 }  // namespace
 
-void WeightedRows::apply(std::span<const double> x, std::span<double> y) const {
-  const SparseRows& rows = h();
-  std::ranges::fill(y, 0);
-  for (Index i = 0; i < rows.height(); ++i) {
-    if (weight[i] == 0) continue;
-    const double force = weight[i] * rows.dot(i, x.data());
-    for (Index k = rows.start[i]; k < rows.start[i + 1]; ++k) y[rows.column[k]] += rows.value[k] * force;
-  }
+template <class V>
+V WeightedRows::add_product(Index begin, Index end, std::span<const V> x, std::span<V> y) const {
+  V energy{};
+  with_wide_instructions([&] { energy = add_rows(*this, begin, end, x, y); });
+  return energy;
 }
+template double WeightedRows::add_product(Index, Index, std::span<const double>, std::span<double>) const;
+template Lanes WeightedRows::add_product(Index, Index, std::span<const Lanes>, std::span<Lanes>) const;
 
 Vector<double> WeightedRows::diagonal() const {
   Vector<double> sums(unknowns(), 0.0);
@@ -101,12 +143,18 @@ Vector<double> WeightedRows::diagonal() const {
   return sums;
 }
 
+double count_products(const WeightedRows& rows) {
+  const SparseRows& h = rows.h();
+  std::int64_t products = 0;
+  for (Index i = 0; i < h.height(); ++i)
+    products += rows.weight[i] > 0 ? h.length(i) * std::int64_t{h.length(i) - 1} : 0;
+  return static_cast<double>(products);
+}
+
 OwnedCsr normal_matrix(const WeightedRows& rows, int threads) {
   const SparseRows& h = rows.h();
   const SparseRows by_column = transposed(h);
-  double products = 0;
-  for (Index i = 0; i < h.height(); ++i)
-    products += rows.weight[i] > 0 ? h.length(i) * (h.length(i) - 1.0) : 0;
+  const double products = count_products(rows);
   const auto room = static_cast<std::size_t>(std::min({products, std::pow(h.width, 2), 6.0 * h.entries()}));
   const int parts = threads_for(static_cast<std::int64_t>(std::min(products, 1e12) / 8), threads);
   return build_by_rows(h.width, parts, [&](Index begin, Index end) {

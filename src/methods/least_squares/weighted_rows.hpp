@@ -16,8 +16,10 @@ struct WeightedRows {
   [[nodiscard]] const SparseRows& h() const { return matrix.storage(); }
   [[nodiscard]] Index unknowns() const { return matrix.columns(); }
 
-  /// y = A x, without forming A.
-  void apply(std::span<const double> x, std::span<double> y) const;
+  /// y += A x for the part of A that these rows make, without forming it. Returns that part's xᵀAx.
+  /// V is double or Lanes.
+  template <class V>
+  V add_product(Index begin, Index end, std::span<const V> x, std::span<V> y) const;
   /// Of A.
   [[nodiscard]] Vector<double> diagonal() const;
 
@@ -32,6 +34,9 @@ struct WeightedRows {
     }
   }
 };
+
+/// The products that the entries of A off its diagonal are summed from.
+double count_products(const WeightedRows& rows);
 
 /// A itself, with sorted rows and exactly symmetric.
 OwnedCsr normal_matrix(const WeightedRows& rows, int threads);

@@ -13,7 +13,7 @@ Fit::Fit(const Objective& objective, std::span<const double> z, std::span<const 
       scale_(objective.scale_for(z)),
       z_(z.size()) {
   std::ranges::transform(z, z_.begin(), [this](double value) { return value * scale_; });
-  result.misfit = objective.gradient(z_, x, {}, gradient);
+  result.misfit = objective.gradient(z_, {}, {}, gradient);
   start_ = objective.sizes_of_gradient(gradient);
   if (start_.scaled == 0) return;  // The solution is zero.
   result.residual = result.scaled_residual = 1;

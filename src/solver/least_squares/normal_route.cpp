@@ -1,8 +1,7 @@
 #include "solver/least_squares/normal_route.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -16,6 +15,12 @@ namespace {
 
 /// No inner solve aims lower; a further round is cheaper than its fight with rounding.
 constexpr double deepest_correction = 1e-11;
+
+/// The norm of the residual to which the first probe is solved.
+constexpr double resolved = 1e-4;
+
+/// The first probe has the weakest directions, so on a large model the second may be rough.
+double aim_of_second_probe(Index size) { return std::clamp(1e-7 * size, 1e-6, 1e-2); }
 
 /// Random, with variance 1. Each probe has its own stream: a reordering would leave the part along a constant
 /// the same.
@@ -39,8 +44,19 @@ bool is_held_by_priors(const Objective& objective) {
                              [&](double entry) { return entry <= largest_ratio * objective.least_prior(); });
 }
 
-/// Ends a solve whose residual levels off at the size of one direction's share of the probe, as it does if
-/// that direction is null. Left alone, the solver would turn to ever costlier methods.
+/// Going on a little longer costs less than starting again for the error, or for the scaled residual, which
+/// lags if a few heavy unknowns make up the gradient.
+double aim_of_head_start(const Objective& objective, const Fit& fit) {
+  const double scaled = objective.sizes_of_gradient(fit.gradient).scaled;
+  if (scaled == 0) return 1;
+  double inverses = 0;
+  for (const double entry : objective.diagonal()) inverses += 1 / entry;
+  const double lag = safe_norm(fit.gradient) * inverses / objective.unknowns() / scaled;
+  return std::max(fit.tolerance() / fit.worst_residual() / std::max(12.0, 2 * lag), deepest_correction);
+}
+
+/// Ends a solve whose residual has come down to the size of one direction's share of the probe, and then
+/// rests or soars, as it does if that direction is null. A weak direction only makes it rise and fall again.
 class LevellingWatch {
  public:
   LevellingWatch(double load_size, const Options& callers) : load_size_(load_size), callers_(&callers) {}
@@ -48,11 +64,13 @@ class LevellingWatch {
   bool operator()(const Progress& progress) {
     constexpr double largest_share = 10;
     const double size = progress.residual * load_size_;
-    if (size < level_ / 2) {
+    least_ = std::min(least_, size);
+    if (size < level_ / 2 || size > 2 * level_) {
       level_ = size;
       level_since_ = progress.iteration;
     }
-    has_levelled_ = level_ < largest_share && progress.iteration > 4 + level_since_ * 5 / 4;
+    const bool rests = least_ < largest_share && progress.iteration > 4 + level_since_ * 5 / 4;
+    has_levelled_ = rests || size > 1e5 * least_;
     return !has_levelled_ && (!callers_->callback || callers_->callback(progress));
   }
 
@@ -61,76 +79,103 @@ class LevellingWatch {
  private:
   double load_size_;
   const Options* callers_;
-  double level_ = std::numeric_limits<double>::infinity();
+  double least_ = std::numeric_limits<double>::infinity();
+  double level_ = least_;
   std::int64_t level_since_ = 0;
   bool has_levelled_ = false;
 };
-
-Options for_setup(const Objective& objective, Options options) {
-  if (!is_held_by_priors(objective))
-    options.expected_solves = std::max<std::int64_t>(options.expected_solves, 2);
-  return options;
-}
 
 }  // namespace
 
 NormalRoute::NormalRoute(const Objective& objective, const Options& options)
     : objective_(&objective),
+      options_(&options),
       dense_(find_dense_rows(objective.rows())),
-      solver_(matrix_of(dense_.empty() ? normal_matrix(objective.rows(), options.threads)
-                                       : sparse_part(objective.rows(), dense_, options.threads)),
-              for_setup(objective, options)),
-      latest_{.method = options.method == Method::automatic ? Method::gabp_cg : options.method} {}
+      latest_{.method = options.method == Method::automatic ? Method::gabp_cg : options.method} {
+  constexpr std::int64_t many_solves = 5;
+  if (options.method == Method::automatic && options.device == Device::cpu &&
+      options.expected_solves < many_solves) {
+    shortcut_.emplace(objective, dense_);
+  }
+  if (!shortcut_ || !shortcut_->is_promising()) form();
+}
+
+void NormalRoute::form() {
+  Options options = *options_;
+  if (!is_certified_ && !is_held_by_priors(*objective_))
+    options.expected_solves = std::max<std::int64_t>(options.expected_solves, 2);
+  formed_.emplace(objective_->rows(), dense_, options);
+  shortcut_.reset();
+}
+
+std::optional<Result> NormalRoute::by_shortcut(std::span<const Correction> corrections,
+                                               const Options& options) {
+  if (!shortcut_) return std::nullopt;
+  if (auto step = shortcut_->correct(corrections, options)) return latest_ = std::move(*step);
+  form();
+  return std::nullopt;
+}
 
 Result NormalRoute::correct(std::span<const double> g, std::span<double> e, const Options& options) {
-  solver_.options() = options;
-  if (dense_.empty()) return latest_ = solver_.solve(g, e);
-  if (!deflated_) {
-    // A solve lets the solver settle on a method that suits the sparse part, and so on a preconditioner.
-    const Vector<double> noise = uniform_noise(objective_->unknowns(), 0);
-    Vector<double> b(noise.size());
-    solver_.matrix().multiply(noise, b);
-    solver_.options() = without_iteration_limit(options);
-    solver_.options().default_tolerance = 1e-6;
-    latest_ = solver_.solve(b, e);
-    if (!latest_.success) return latest_;
-    deflated_.emplace(objective_->rows(), dense_, [this](auto r, auto z) { solver_.precondition(r, z); });
-  }
-  return deflated_->solve(g, e, options);
+  const Correction correction{g, e, options.default_tolerance};
+  if (!by_shortcut({&correction, 1}, options)) latest_ = formed_->correct(g, e, options);
+  return latest_;
 }
 
 Observability NormalRoute::certify(const Fit& fit) {
   if (is_certified_ || is_held_by_priors(*objective_)) return {};
   probes_.clear();
+  HeadStart start;
+  if (const auto interruption = find_head_start(fit, start)) return {*interruption};
+  const std::int64_t iterations = latest_.iterations;
   constexpr Index least_watched_size = 5000;
-  std::optional<Status> status = solve_probe(fit, objective_->unknowns() >= least_watched_size);
+  std::optional<Status> status =
+      solve_probe(fit, objective_->unknowns() >= least_watched_size, std::move(start.first_probe));
   if (status != Status::converged && !(status && is_interruption(*status))) {
     const Observability found = diagnose(fit);
     if (found.status == Status::unobservable || is_interruption(found.status)) return found;
     if (!status) status = solve_probe(fit, false);
   }
-  if (status == Status::converged) status = solve_second_probe(fit);
+  if (status == Status::converged) status = solve_second_probe(fit, std::move(start.second_probe));
   is_certified_ = status == Status::converged;
+  if (is_certified_ && iterations <= fit.options().max_iterations.value_or(iterations))
+    first_correction_ = {std::move(start.correction), iterations};
   return {*status};
+}
+
+std::optional<Status> NormalRoute::find_head_start(const Fit& fit, HeadStart& found) {
+  if (!shortcut_) return std::nullopt;
+  const Index n = objective_->unknowns();
+  const std::array loads{probe_load(n, 0), probe_load(n, 1)};
+  HeadStart start{Vector<double>(n), Vector<double>(n), Vector<double>(n)};
+  const double aim = aim_of_head_start(*objective_, fit);
+  const std::array corrections{Correction{loads[0], start.first_probe, resolved / safe_norm(loads[0]) / 2},
+                               Correction{loads[1], start.second_probe, aim_of_second_probe(n)},
+                               Correction{fit.gradient, start.correction, aim}};
+  const auto step = by_shortcut(corrections, without_iteration_limit(fit.inner_options(aim)));
+  if (step && is_interruption(step->status)) return step->status;
+  if (step) found = std::move(start);
+  return std::nullopt;
 }
 
 /// No y removes from p − Ay the part of p along a null vector, and that part is under `resolved` only with
 /// about that probability. A is applied through H, so what forming it has lost shows too.
-std::optional<Status> NormalRoute::solve_probe(const Fit& fit, bool is_watched) {
-  constexpr double resolved = 1e-4;
+std::optional<Status> NormalRoute::solve_probe(const Fit& fit, bool is_watched, Vector<double> e) {
   const Index n = objective_->unknowns();
   const Vector<double> load = probe_load(n, 0);
   WideVector y{Vector<double>(n, 0.0)};
   Vector<double> residual = load;
-  Vector<double> e(n);
   bool has_begun = false;
   for (double size = safe_norm(load); size > resolved;) {
-    Options options = without_iteration_limit(fit.inner_options(resolved / size / 2));
-    LevellingWatch watch(size, fit.options());
-    if (is_watched && dense_.empty()) options.callback = std::ref(watch);
-    const Result step = correct(residual, e, options);
-    if (watch.has_levelled() && !step.success) return std::nullopt;
-    if (!is_usable(step)) return step.status;
+    if (has_begun || e.empty()) {
+      e.resize(n);
+      Options options = without_iteration_limit(fit.inner_options(resolved / size / 2));
+      LevellingWatch watch(size, fit.options());
+      if (is_watched && whole_matrix() != nullptr) options.callback = std::ref(watch);
+      const Result step = correct(residual, e, options);
+      if (watch.has_levelled() && !step.success) return std::nullopt;
+      if (!is_usable(step)) return step.status;
+    }
     if (std::exchange(has_begun, true)) y.low.resize(n, 0.0);
     y.add(e);
     objective_->gradient({}, y, load, residual);
@@ -141,14 +186,15 @@ std::optional<Status> NormalRoute::solve_probe(const Fit& fit, bool is_watched) 
   return Status::converged;
 }
 
-/// One estimate is a hundred times too low once in a hundred, and two are once in ten thousand. The first
-/// probe has the weakest directions, so on a large model the second may be rough.
-Status NormalRoute::solve_second_probe(const Fit& fit) {
-  Vector<double> load = probe_load(objective_->unknowns(), 1);
-  Vector<double> y(load.size());
-  const double aim = std::clamp(1e-7 * objective_->unknowns(), 1e-6, 1e-2);
-  const Result step = correct(load, y, without_iteration_limit(fit.inner_options(aim)));
-  if (!is_usable(step)) return step.status;
+/// One estimate is a hundred times too low once in a hundred, and two are once in ten thousand.
+Status NormalRoute::solve_second_probe(const Fit& fit, Vector<double> y) {
+  const Index n = objective_->unknowns();
+  const Vector<double> load = probe_load(n, 1);
+  if (y.empty()) {
+    y.resize(n);
+    const Result step = correct(load, y, without_iteration_limit(fit.inner_options(aim_of_second_probe(n))));
+    if (!is_usable(step)) return step.status;
+  }
   keep_probe(std::move(y), load);
   return Status::converged;
 }
@@ -161,11 +207,12 @@ void NormalRoute::keep_probe(Vector<double> y, std::span<const double> load) {
 }
 
 Observability NormalRoute::diagnose(const Fit& fit) {
+  if (!formed_) form();
   std::optional<Status> interruption;
   const Observability found = find_observability(
       *objective_,
       [&](std::span<const double> g, std::span<double> e) {
-        const Result step = correct(g, e, without_iteration_limit(fit.inner_options(1e-7)));
+        const Result step = formed_->correct_in_range(g, e, without_iteration_limit(fit.inner_options(1e-7)));
         if (is_interruption(step.status)) interruption = step.status;
         return is_usable(step);
       },
@@ -184,7 +231,15 @@ double NormalRoute::error_of(const Fit& fit) const {
 Status NormalRoute::refine(Fit& fit) {
   constexpr int most_rounds = 30;
   Vector<double> e(objective_->unknowns());
+  const auto take = [&](std::span<const double> correction, std::int64_t iterations) {
+    fit.result.iterations += iterations;
+    fit.x.add(correction);
+    fit.measure();
+    fit.result.error = error_of(fit);
+  };
   fit.result.error = error_of(fit);
+  if (const Found first = std::exchange(first_correction_, {}); !first.e.empty() && !fit.passes())
+    take(first.e, first.iterations);
   double margin = 0.5;
   // With a factorisation one more round costs little, and covers an estimate that was low by chance.
   bool may_polish = true;
@@ -199,20 +254,17 @@ Status NormalRoute::refine(Fit& fit) {
     const double needed = fit.tolerance() / std::max(residual, error / 10);
     const double aim = std::clamp(margin * needed, deepest_correction, 0.1);
     const Result step = correct(fit.gradient, e, fit.inner_options(aim));
-    fit.result.iterations += step.iterations;
-    fit.x.add(e);
-    fit.measure();
-    fit.result.error = error_of(fit);
+    take(e, step.iterations);
     if (!is_usable(step)) return step.status;
 
     // The error lags behind the residual, so after the first round the aim is lower than it seems to need.
     const bool gained = (residual > fit.tolerance() && fit.worst_residual() < residual / 2) ||
                         (error > fit.allowed_error() && fit.result.error < error / 2);
     margin = gained ? std::min(margin, 0.2) : margin / 1000;
-    if (gained && round < most_rounds) continue;
-    if (fit.relative(e) < 1e-14 && fit.result.error <= fit.options().floor_limit)
-      return Status::rounding_floor;
-    if (aim == deepest_correction || round >= most_rounds) return Status::stalled;
+    // A rough correction may be small only because it has not reached the weak directions.
+    if (round < most_rounds && (gained || aim > deepest_correction)) continue;
+    const bool is_floor = fit.relative(e) < 1e-14 && fit.result.error <= fit.options().floor_limit;
+    return is_floor ? Status::rounding_floor : Status::stalled;
   }
   return Status::converged;
 }
@@ -220,13 +272,9 @@ Status NormalRoute::refine(Fit& fit) {
 void NormalRoute::credit(Result& result) const {
   result.method = latest_.method;
   result.threads = latest_.threads;
-  result.reason = dense_.empty() ? latest_.reason : "dense rows are kept out of the normal equations";
+  result.reason = latest_.reason;
 }
 
-std::string NormalRoute::summary() const {
-  const std::string apart = dense_.empty() ? "" : fmt::format(", without {} dense rows", dense_.size());
-  return fmt::format("normal equations with {} nonzeros{}\n{}", solver_.matrix().nonzeros(), apart,
-                     solver_.summary());
-}
+std::string NormalRoute::summary() const { return formed_ ? formed_->summary() : shortcut_->summary(); }
 
 }  // namespace gabp
