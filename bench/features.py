@@ -8,7 +8,6 @@ and PyAMG. Run it with OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1.
 import argparse
 import contextlib
 import csv
-import json
 import os
 import statistics
 import subprocess
@@ -234,15 +233,15 @@ def named_methods(case: Case) -> Iterator[Cell]:
 
 
 def exact_methods(case: Case) -> Iterator[Cell]:
-    """CHOLMOD's time is that of its first run in a study."""
-    study = case.program(
-        "compare", case.file, "--methods", "cholmod", "--repetitions", 1, "--time-limit", 60, "--csv", "-"
-    )
-    theirs = float(next(csv.DictReader(study.splitlines()))["seconds"])
+    """Set-up and solve, as a study measures them."""
     is_forest = case.a.nnz < 3 * case.b.size
-    for method in ("junction-tree", "gabp-tree")[: 1 + is_forest]:
-        times = json.loads(case.program("solve", case.file, "--method", method, "--json"))["seconds"]
-        yield f"`{method}`", "program", "CHOLMOD", times["setup"] + times["solve"], theirs
+    methods = ",".join(["cholmod", "junction-tree", "gabp-tree"][: 2 + is_forest])
+    options = "--repetitions", 1 + min(10, 100_000 // case.size), "--time-limit", 60, "--csv", "-"
+    peer, *runs = csv.DictReader(
+        case.program("compare", case.file, "--methods", methods, *options).splitlines()
+    )
+    for run in runs:
+        yield f"`{run['method']}`", "program", "CHOLMOD", float(run["seconds"]), float(peer["seconds"])
 
 
 def check(case: Case) -> Iterator[Cell]:

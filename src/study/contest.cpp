@@ -46,6 +46,23 @@ Task task_named(const std::string& method) {
   return task;
 }
 
+Answer solve_by(const std::string& method, const Matrix& a, std::span<const double> b, const Task& task) {
+  const Peer* peer = peer_named(method);
+  if (peer == nullptr) return answer_of_gabp(a, b, task);
+  require_fit_for_peers(a);
+  return peer->solve(system_of(a, {b.begin(), b.end()}), task).value_or(Answer{});
+}
+
+/// A new process takes a fault on each page of code and stack that it first touches, which would be most of
+/// a small solve's time.
+void warm_up(const std::string& method) {
+  const std::vector<Entry> triangle{{0, 0, 4}, {1, 1, 5}, {2, 2, 6}, {1, 0, -1}, {2, 0, -1}, {2, 1, -1}};
+  Task task = task_named(method);
+  task.seconds = 1e-3;  // A bad parameter can make even this solve long.
+  task.grace_seconds = 60;
+  solve_by(method, Matrix::from_entries(3, triangle, Triangle::lower), std::vector{1.0, 2.0, 3.0}, task);
+}
+
 double bytes_of(const Matrix& a) {
   return static_cast<double>(a.diagonal().size_bytes() + a.row_start().size_bytes() +
                              a.columns().size_bytes() + a.values().size_bytes());
@@ -141,17 +158,12 @@ Contest::Entrant Contest::entrant(const std::string& method) const {
 Answer Contest::answer(const Entrant& entrant) const {
   const double inherited = data_memory();
   omp_set_num_threads(settings_.threads);
-  Answer answer;
-  if (const Peer* peer = peer_named(entrant.method)) {
-    require_fit_for_peers(a_);
-    std::optional<ThreadLimit> limit;
-    if (peer->name == "cholmod") limit.emplace(settings_.threads);
-    answer = peer->solve(system_of(a_, {b_.begin(), b_.end()}), entrant.task).value_or(Answer{});
-  } else {
-    answer = answer_of_gabp(a_, b_, entrant.task);
-    answer.report.peak_bytes += bytes_of(a_) + static_cast<double>(b_.size_bytes());
-  }
+  std::optional<ThreadLimit> limit;
+  if (entrant.method == "cholmod") limit.emplace(settings_.threads);
+  warm_up(entrant.method);
+  Answer answer = solve_by(entrant.method, a_, b_, entrant.task);
   answer.report.peak_bytes -= inherited;
+  if (!entrant.is_peer) answer.report.peak_bytes += bytes_of(a_) + static_cast<double>(b_.size_bytes());
   return answer;
 }
 
