@@ -76,7 +76,8 @@ gabp_bench_target(executable gabp-bench-kernels SOURCES kernels.cpp LIBRARIES ga
                   OPTIONS ${native})
 
 gabp_bench_target(executable gabp-bench-marginals SOURCES marginals.cpp OPTIONS ${untimed}
-                  LIBRARIES gabp::io CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations ${CMAKE_DL_LIBS})
+                  LIBRARIES gabp::io CLI11::CLI11 Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations
+                            ${CMAKE_DL_LIBS})
 
 gabp_bench_target(executable gabp-bench-least-squares SOURCES least_squares.cpp OPTIONS ${native}
                   LIBRARIES gabp::io Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations)

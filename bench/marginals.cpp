@@ -1,12 +1,13 @@
-// Times gabp::marginals beside one solve and beside CHOLMOD's factorisation, and judges its errors.
+// Times gabp::marginals beside its peers, and judges its errors.
 #include "gabp/marginals.hpp"
 
-#include <cholmod.h>
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <Eigen/CholmodSupport>
 #include <algorithm>
 #include <filesystem>
+#include <numbers>
 #include <random>
 
 #include "gabp/generate.hpp"
@@ -29,6 +30,7 @@ struct Settings {
   int columns = 0;
   bool against_exact = false;
   bool cholmod = false;
+  bool monte_carlo = false;
 };
 
 /// The median of what `run` returns for each seed.
@@ -42,32 +44,32 @@ double median_over(int seeds, const Run& run) {
 std::string time_cholmod(const Matrix& a, const Settings& settings) {
   const ThreadLimit limit(settings.threads);
   CompressedColumns<int> upper(csr_of(a), false);
-  cholmod_common common;
-  cholmod_start(&common);
-  cholmod_sparse* matrix =
-      cholmod_allocate_sparse(a.size(), a.size(), upper.row.size(), 1, 1, 1, CHOLMOD_REAL, &common);
-  std::ranges::copy(upper.start, static_cast<int*>(matrix->p));
-  std::ranges::copy(upper.row, static_cast<int*>(matrix->i));
-  std::ranges::copy(upper.value, static_cast<double*>(matrix->x));
-  cholmod_factor* symbolic = nullptr;
-  const double analysis = median_over(settings.seeds, [&](int /*seed*/) {
-    cholmod_free_factor(&symbolic, &common);
-    const Stopwatch clock;
-    symbolic = cholmod_analyze(matrix, &common);
-    return clock.seconds();
-  });
+  const Eigen::SparseMatrix<double> matrix = Eigen::Map<Eigen::SparseMatrix<double>>(
+      a.size(), a.size(), std::ssize(upper.row), upper.start.data(), upper.row.data(), upper.value.data());
+  std::vector<double> analysis;
   const double numeric = median_over(settings.seeds, [&](int /*seed*/) {
-    cholmod_factor* factor = cholmod_copy_factor(symbolic, &common);
-    const Stopwatch clock;
-    cholmod_factorize(matrix, factor, &common);
-    const double seconds = clock.seconds();
-    cholmod_free_factor(&factor, &common);
-    return seconds;
+    Eigen::CholmodDecomposition<Eigen::SparseMatrix<double>, Eigen::Upper> factor;
+    analysis.push_back(seconds_of([&] { factor.analyzePattern(matrix); }));
+    return seconds_of([&] { factor.factorize(matrix); });
   });
-  cholmod_free_factor(&symbolic, &common);
-  cholmod_free_sparse(&matrix, &common);
-  cholmod_finish(&common);
-  return fmt::format("; CHOLMOD {:.3g} + {:.3g} s", analysis, numeric);
+  return fmt::format("\n  CHOLMOD {:.3g} + {:.3g} s", median(analysis), numeric);
+}
+
+/// Rao-Blackwellised Monte Carlo takes 1 / A_ii as known, and samples the rest of each variance. Its time is
+/// projected from loose solves by gabp, and holds nothing else: no set-up, no noise and no log-determinant.
+std::string project_monte_carlo(const Matrix& a, const Marginals& found, const Settings& settings) {
+  constexpr double tolerance = 1e-3;
+  const auto count = static_cast<double>(found.variances.size());
+  double share = 0;
+  for (std::size_t i = 0; i < found.variances.size(); ++i)
+    share += (1 - 1 / (csr_of(a).diagonal[a.is_complex() ? 2 * i : i] * found.variances[i])) / count;
+  const double samples = std::ceil(4 / std::numbers::pi * std::pow(share / settings.accuracy, 2));
+  Solver solver(a, {.threads = settings.threads, .tolerance = tolerance});
+  const double seconds = median_over(5, [&](int seed) {
+    std::vector<double> x = normal_vector(a.size(), seed);
+    return solver.solve(x, x).solve_seconds;
+  });
+  return fmt::format("\n  Monte Carlo, projected: {} solves, {:.3g} s", samples, samples * seconds);
 }
 
 /// Exact variances, of all variables or of a few.
@@ -137,16 +139,16 @@ void measure(const std::string& input, const Settings& settings) {
   });
 
   fmt::print(
-      "{} ({}): {} with {} samples, {:.3g} s or {:.1f} solves{}\n  stated error {:.2e}, log det {:.9g} +- "
+      "{} ({}): {} with {} samples, {:.3g} s or {:.1f} solves\n  stated error {:.2e}, log det {:.9g} +- "
       "{:.2g}",
       std::filesystem::path(input).filename().string(), a.size(), name(found.method), found.samples, seconds,
-      seconds / solve_seconds, settings.cholmod ? time_cholmod(a, settings) : "", found.variance_error,
-      found.log_determinant, found.log_determinant_error);
+      seconds / solve_seconds, found.variance_error, found.log_determinant, found.log_determinant_error);
   if (!truth.variables.empty()) fmt::print("; worst true error {:.2e}", worst_error);
   if (truth.log_determinant)
     fmt::print("; stated errors exceeded {} and {} times in {}", variance_misses, determinant_misses,
                settings.seeds);
-  fmt::print("\n");
+  fmt::print("{}{}\n", settings.cholmod ? time_cholmod(a, settings) : "",
+             settings.monte_carlo ? project_monte_carlo(a, found, settings) : "");
   std::fflush(stdout);
 }
 
@@ -166,6 +168,8 @@ int main(int argc, char** argv) {
   app.add_option("--columns", settings.columns, "Judge by this many random columns of the inverse");
   app.add_flag("--against-exact", settings.against_exact, "Judge by the exact method");
   app.add_flag("--cholmod", settings.cholmod, "Time CHOLMOD's analysis and factorisation too");
+  app.add_flag("--monte-carlo", settings.monte_carlo,
+               "Project the time of Rao-Blackwellised Monte Carlo too");
   CLI11_PARSE(app, argc, argv);
   int status = 0;
   for (const std::string& input : settings.inputs) {

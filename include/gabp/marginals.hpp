@@ -65,7 +65,7 @@ struct [[nodiscard]] Marginals {
   double residual = 0;  ///< The largest ‖b − Ax‖ / ‖b‖ of the means, recomputed in double.
 
   Index constrained_components = 0;  ///< Those that the sum-to-zero condition acted on.
-  std::int64_t samples = 0;          ///< Drawn from the model, each for about the work of a solve.
+  std::int64_t samples = 0;          ///< Drawn from the model. Most take far less work than a solve.
   double setup_seconds = 0;          ///< Ordering, factorising, or setting the solver up.
   double solve_seconds = 0;          ///< All the rest.
 };

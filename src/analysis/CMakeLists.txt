@@ -8,8 +8,11 @@ target_sources(gabp PRIVATE
   convergence/structure.cpp
   convergence/trial.cpp
   convergence/walk_radius.cpp
+  marginals/batches.cpp
   marginals/bethe.cpp
+  marginals/chains.cpp
   marginals/conditioning.cpp
+  marginals/estimates.cpp
   marginals/exact.cpp
   marginals/model.cpp
   marginals/modes.cpp

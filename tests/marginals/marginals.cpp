@@ -167,6 +167,21 @@ TEST_CASE("sampling stays within the errors that it states") {
   }
 }
 
+TEST_CASE("long chains of samples bring no bias") {
+  // With levels of regions, with one region, with a global mode, and with rows between the threads.
+  const auto [family, size, accuracy] =
+      GENERATE(std::tuple{"porous3d", 512, 0.004}, std::tuple{"random_graph", 3000, 0.004},
+               std::tuple{"knn_graph", 1000, 0.004}, std::tuple{"poisson3d", 8000, 0.015});
+  INFO(family);
+  const Matrix a = generate(family, size);
+  const Marginals truth = marginals(a, {}, {.method = exact});
+  const Marginals found = marginals(a, {}, {.method = sampling, .accuracy = accuracy, .threads = 2});
+  CHECK(found.samples > 32);
+  CHECK(found.variance_error <= accuracy);
+  CHECK(mean_error(found.variances, truth.variances) <= found.variance_error);
+  CHECK(std::abs(found.log_determinant - truth.log_determinant) <= found.log_determinant_error);
+}
+
 TEST_CASE("the default samples only where that is cheaper, and repeats") {
   const Matrix a = generate("heat3d", 8000);
   const Marginals found = marginals(a);

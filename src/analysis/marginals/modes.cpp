@@ -8,10 +8,11 @@
 namespace gabp {
 namespace {
 
-/// The mean of A_ii x_i².
-double mean_scaled_square(const Csr& a, std::span<const double> x) {
+/// The mean share of x_i² in a variance that is otherwise 1 / A_ii. A mode that is large in one small place
+/// has little.
+double mean_share(const Csr& a, std::span<const double> x) {
   double sum = 0;
-  for (Index i = 0; i < a.size; ++i) sum += x[i] * a.diagonal[i] * x[i];
+  for (Index i = 0; i < a.size; ++i) sum += 1 - 1 / (1 + x[i] * a.diagonal[i] * x[i]);
   return sum / a.size;
 }
 
@@ -24,7 +25,6 @@ void scale(std::span<double> x, double factor) {
 GlobalModes::GlobalModes(const GaussianModel& model, const SamplingSettings& settings, int most) {
   const Csr a = model.given();
   const double tolerance = 0.1 / std::sqrt(a.size);  // One mode's share of the noise is ten times this.
-  // Returns the mode's mean share of 1 / A_ii, were the load to hold one unit of it and nothing else.
   const auto iterate = [&](Mode& mode) {
     model.centre(mode.y);
     for (const Mode& known : modes_) add_multiple(-inner(known.x, mode.y), known.y, mode.y);
@@ -32,12 +32,16 @@ GlobalModes::GlobalModes(const GaussianModel& model, const SamplingSettings& set
     model.centre(mode.x);
     model.multiply(mode.x, mode.y);
     remove(mode.x, mode.y);
-    return std::sqrt(mean_scaled_square(a, mode.x) / a.size);
   };
   for (int k = 0; k < most && a.size > 4 * (k + 1); ++k) {
     Mode mode{Vector<double>(a.size), uniform_noise(a.size, random_word(~settings.seed, ~k), std::sqrt(3.0))};
     for (Index i = 0; i < a.size; ++i) mode.y[i] *= std::sqrt(a.diagonal[i]);
-    const double guess = iterate(mode);
+    iterate(mode);
+    // The mode's mean share of 1 / A_ii, were the load to hold one unit of it and nothing else.
+    double squares = 0;
+    for (Index i = 0; i < a.size; ++i) squares += mode.x[i] * a.diagonal[i] * mode.x[i];
+    const double guess = std::sqrt(squares) / a.size;
+    if (k == 0) inverse_norm_ = squares / inner(mode.x, mode.y);
     if (!(guess > settings.accuracy / 20)) return;
     for (Index i = 0; i < a.size; ++i) mode.y[i] = a.diagonal[i] * mode.x[i] / guess;
     iterate(mode);
@@ -46,7 +50,7 @@ GlobalModes::GlobalModes(const GaussianModel& model, const SamplingSettings& set
     if (!std::isfinite(unit)) return;
     scale(mode.x, unit);
     scale(mode.y, unit);
-    if (mean_scaled_square(a, mode.x) < settings.accuracy / 2) return;
+    if (mean_share(a, mode.x) < settings.accuracy / 2) return;
     modes_.push_back(std::move(mode));
   }
 }

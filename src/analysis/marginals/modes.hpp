@@ -6,6 +6,7 @@
 // whatever V is: a poor mode leaves more to the samples, and brings no bias.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,11 +25,14 @@ class GlobalModes {
   GlobalModes(const GaussianModel& model, const SamplingSettings& settings, int most);
 
   [[nodiscard]] std::span<const Mode> modes() const { return modes_; }
+  /// As estimate_inverse_norm gives it, if a mode was looked for.
+  [[nodiscard]] std::optional<double> inverse_norm() const { return inverse_norm_; }
   /// Takes the modes out of x, and out of y = A x.
   void remove(std::span<double> x, std::span<double> y) const;
 
  private:
   std::vector<Mode> modes_;
+  std::optional<double> inverse_norm_;
 };
 
 }  // namespace gabp

@@ -6,25 +6,14 @@
 // those of the matrix scaled to a unit diagonal.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "analysis/marginals/batches.hpp"
 #include "analysis/marginals/model.hpp"
 
 namespace gabp {
-
-/// Sixteen samples side by side, scaled, so that a variable's values fill one cache line.
-struct SampleBatch {
-  static constexpr int count = 16;
-  using Lanes = std::array<float, count>;
-
-  explicit SampleBatch(Index size) : x(size), y(size) {}
-
-  Vector<Lanes> x;
-  Vector<Lanes> y;  ///< A x.
-};
 
 /// The scaled matrix, which threads share. Borrows the model.
 class Neighbourhoods {
@@ -34,20 +23,26 @@ class Neighbourhoods {
   /// Scales one sample into a lane.
   void store(std::span<const double> x, std::span<const double> y, int lane, SampleBatch& batch) const;
   /// From now on the known parts hold this mode, which the samples must lack. Each has a lane of its own.
-  void add_mode(std::span<const double> x, std::span<const double> y, int lane);
+  void add_mode(std::span<const double> x, std::span<const double> y);
+
+  [[nodiscard]] const GaussianModel& model() const { return model_; }
+  [[nodiscard]] const TermRows& couplings() const { return couplings_; }
+  [[nodiscard]] int mode_count() const { return mode_count_; }
+  [[nodiscard]] const SampleBatch& modes() const { return modes_; }
+  /// Of a batch's product with rows that reach as far as the matrix's do, in matrix entries swept.
+  [[nodiscard]] double batch_work(double rows, double terms) const { return 10 * rows + entry_work_ * terms; }
+  [[nodiscard]] double batch_work(const Csr& a) const { return batch_work(a.size, a.entries()); }
 
  private:
   friend class Explorer;
-  struct Edge {
-    Index neighbour;
-    float coupling;
-  };
 
   const GaussianModel& model_;
-  Vector<double> unit_;  ///< 1 / √A_ii, or 0 for an empty row.
-  Vector<Edge> edges_;
-  std::optional<SampleBatch> modes_;
-  double work_per_entry_;
+  Vector<double> unit_;
+  TermRows couplings_;
+  SampleBatch modes_{0};
+  int mode_count_ = 0;
+  bool misses_cache_;
+  double entry_work_;
 };
 
 /// One thread's workspace. It builds w by relaxing the large entries of the residual e_i − A w, and each
@@ -58,20 +53,18 @@ class Explorer {
 
   /// Returns the known part. Takes the relaxations that gain over `threshold` times the part so far.
   double explore(Index i, float threshold);
-  /// (x_i − wᵀA x)² for the latest variable.
-  [[nodiscard]] SampleBatch::Lanes rest(const SampleBatch& batch) const;
+  /// For the latest variable.
+  [[nodiscard]] std::span<const Term> w() const { return w_; }
+  /// x_i − wᵀA x for the same.
+  [[nodiscard]] SampleBatch::Lanes error(const SampleBatch& batch) const;
   /// Of the latest variable, in matrix entries swept.
   [[nodiscard]] double work() const { return work_; }
 
  private:
-  using Edge = Neighbourhoods::Edge;
-  struct Relaxation {
-    Index variable;
-    float step;
-  };
-
   /// Adds to w_j, and queues the variables whose residuals then pass the threshold. Returns what it added.
   float relax(Index j, float threshold, std::size_t& tail);
+  void look_ahead(Index i) const;
+  void join_steps();
   [[nodiscard]] double centred(double known) const;
 
   const Neighbourhoods* graph_;
@@ -79,7 +72,7 @@ class Explorer {
   float long_row_;  ///< A longer row must gain more, in proportion.
   Vector<float> residual_;
   Vector<Index> queue_;
-  std::vector<Relaxation> relaxations_;
+  std::vector<Term> w_;
   Index variable_ = 0;
   double work_ = 0;
 };

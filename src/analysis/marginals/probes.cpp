@@ -25,11 +25,11 @@ template <class Body>
 Probes::Probes(const Csr& a, int threads)
     : a_(a),
       parts_(threads_for(a.nonzeros() / 4, threads)),
+      entry_work_(batch_entry_work(a)),
       value_(a.entries()),
       now_(a.size),
       before_(a.size) {
-  Vector<double> unit(a.size);
-  for (Index i = 0; i < a.size; ++i) unit[i] = 1 / std::sqrt(a.diagonal[i]);
+  const Vector<double> unit = unit_scales(a);
   for (Index i = 0; i < a.size; ++i) {
     double squares = 0;
     for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
@@ -41,19 +41,24 @@ Probes::Probes(const Csr& a, int threads)
 }
 
 template <class Body>
-Lanes Probes::sum_rows(const Body& body) {
+Lanes Probes::sum_ranges(const Body& body) {
   std::vector<Lanes> sums(parts_);
-  for_each_range(a_.size, parts_, [&](int part, Index begin, Index end) {
+  for_each_range(a_.size, parts_, [&](int part, Index begin, Index end) { sums[part] = body(begin, end); });
+  for (int part = 1; part < parts_; ++part) for_lanes([&](int l) { sums[0][l] += sums[part][l]; });
+  return sums[0];
+}
+
+template <class Body>
+Lanes Probes::sum_rows(const Body& body) {
+  return sum_ranges([&](Index begin, Index end) {
     const Body own = body;  // A local copy, which no store to the vectors can alias.
     Lanes sum{};
     for (Index i = begin; i < end; ++i) {
       const Lanes term = own(i);
       for_lanes([&](int l) { sum[l] += term[l]; });
     }
-    sums[part] = sum;
+    return sum;
   });
-  for (int part = 1; part < parts_; ++part) for_lanes([&](int l) { sums[0][l] += sums[part][l]; });
-  return sums[0];
 }
 
 /// The entries are uniform: signs alone would miss the vector (1, −1, 0, …) half of the time.
@@ -79,21 +84,8 @@ void Probes::start(std::uint64_t key) {
 void Probes::step() {
   const Lanes* now = now_.data();
   Lanes* next = before_.data();
-  Lanes diagonal =
-      sum_rows([a = a_, value = value_.data(), now, next, scale = scale_, back = back_](Index i) {
-        constexpr Index ahead = 48;
-        const Index last = a.entries() - 1;
-        Lanes w = now[i];
-        for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
-          __builtin_prefetch(now + a.column[k + std::min(ahead, last - k)]);
-          const Lanes& neighbour = now[a.column[k]];
-          for_lanes([&](int l) { w[l] += value[k] * neighbour[l]; });
-        }
-        for_lanes([&](int l) { w[l] = scale[l] * w[l] - back[l] * next[i][l]; });
-        next[i] = w;
-        for_lanes([&](int l) { w[l] *= now[i][l]; });
-        return w;
-      });
+  const LanczosProduct product{{a_.size, a_.start, a_.column, value_.data()}, now, next, scale_, back_};
+  Lanes diagonal = sum_ranges([&](Index begin, Index end) { return multiply_rows(product, begin, end); });
   Lanes along;
   for_lanes([&](int l) { along[l] = (diagonal[l] *= scale_[l]) * scale_[l]; });
   const Lanes squares = sum_rows([now, next, along](Index i) {

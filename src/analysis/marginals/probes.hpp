@@ -7,15 +7,15 @@
 #include <functional>
 #include <span>
 
+#include "analysis/marginals/batches.hpp"
 #include "analysis/marginals/quadrature.hpp"
-#include "sparse/csr.hpp"
 
 namespace gabp {
 
 class Probes {
  public:
-  static constexpr int count = 8;
-  using Lanes = std::array<double, count>;
+  static constexpr int count = std::tuple_size_v<ProbeLanes>;
+  using Lanes = ProbeLanes;
   /// Told the work on these vectors so far, in matrix entries swept. It may throw.
   using Watcher = std::function<void(double)>;
 
@@ -34,17 +34,21 @@ class Probes {
 
   [[nodiscard]] std::span<const Tridiagonal> tridiagonals() const { return t_; }
   [[nodiscard]] int steps() const { return steps_; }
-  [[nodiscard]] double work() const { return steps_ * (5.0 * a_.entries() + 12.0 * a_.size); }
+  [[nodiscard]] double work() const { return steps_ * (entry_work_ * a_.entries() + 20.0 * a_.size); }
   [[nodiscard]] double mean_square_eigenvalue() const { return mean_square_; }
 
  private:
-  /// Σ_i body(i) over the rows, in a fixed order.
+  /// The sum of body(begin, end) over the threads' ranges of rows, in a fixed order.
+  template <class Body>
+  Lanes sum_ranges(const Body& body);
+  /// Σ_i body(i) likewise.
   template <class Body>
   Lanes sum_rows(const Body& body);
   void record(int lane, double diagonal, double beside);
 
   Csr a_;
   int parts_;
+  double entry_work_;
   Vector<double> value_;
   double mean_square_ = 1;
 

@@ -54,15 +54,32 @@ double log_from_below(Tridiagonal t, double floor) {
   return log_column(t)[0];
 }
 
-/// The mean of the quadratic that best fits the log on T's spectrum, over a spectrum with the given moments.
-/// The log's column holds the coefficients of T's orthogonal polynomials.
-double mean_of_fit(const Tridiagonal& t, const std::vector<double>& column, double mean, double mean_square) {
-  if (column.size() < 2) return column[0];
-  const double first = (mean - t.diagonal[0]) / t.beside[0];
-  if (column.size() < 3) return column[0] + column[1] * first;
-  const double times_first = (mean_square - t.diagonal[0] * mean) / t.beside[0];
-  return column[0] + column[1] * first +
-         column[2] * (times_first - t.diagonal[1] * first - t.beside[0]) / t.beside[1];
+/// What a linear functional, such as a mean, gives for 1, λ and λ².
+struct Moments {
+  double one;
+  double first;
+  double second;
+};
+
+/// What it gives for the quadratic that best fits the log on T's spectrum. The log's column holds the
+/// coefficients of T's orthogonal polynomials.
+double of_fit(const Tridiagonal& t, const std::vector<double>& column, Moments of) {
+  if (column.size() < 2) return column[0] * of.one;
+  const double linear = (of.first - t.diagonal[0] * of.one) / t.beside[0];
+  if (column.size() < 3) return column[0] * of.one + column[1] * linear;
+  const double times_linear = (of.second - t.diagonal[0] * of.first) / t.beside[0];
+  return column[0] * of.one + column[1] * linear +
+         column[2] * (times_linear - t.diagonal[1] * linear - t.beside[0] * of.one) / t.beside[1];
+}
+
+/// Takes that quadratic of `own` off the column of its log.
+void subtract_fit(const Tridiagonal& t, const std::vector<double>& column, const Tridiagonal& own,
+                  std::vector<double>& own_column) {
+  const double a = own.diagonal[0];
+  const double b = own.beside[0];
+  own_column[0] -= of_fit(t, column, {1, a, a * a + b * b});
+  if (own_column.size() > 1) own_column[1] -= of_fit(t, column, {0, b, b * (a + own.diagonal[1])});
+  if (own_column.size() > 2) own_column[2] -= of_fit(t, column, {0, 0, b * own.beside[1]});
 }
 
 }  // namespace
@@ -72,31 +89,34 @@ std::vector<double> inverse_root_column(const Tridiagonal& t) {
                    [](double s, double /*unit*/, double x) { return std::sqrt(s) * x / std::numbers::pi; });
 }
 
-/// A quadratic's trace is known, so the probes estimate only what the log has beyond one. Each takes the
-/// quadratic of another probe, which keeps it unbiased.
+/// A quadratic's trace is known, so the probes estimate only tr F, where F is what the log has beyond one.
+/// Each takes the quadratic of another probe, which keeps it unbiased. zᵀFz has a variance of at most 2 tr
+/// F², and each probe gives ‖Fz‖² too, which tells far more of that than the scatter of a few probes does.
 LogTrace log_trace(std::span<const Tridiagonal> probes, const SpectrumFacts& spectrum) {
   const auto count = static_cast<double>(probes.size());
   LogTrace result;
-  std::vector<double> estimates;
+  std::vector<double> variances;
   const Tridiagonal* other = &probes.back();
   std::vector<double> other_column = log_column(*other);
   for (const Tridiagonal& own : probes) {
     std::vector<double> column = log_column(own);
     const double half_gap = std::abs(column[0] - log_from_below(own, spectrum.floor)) / 2;
-    const double mean_square = own.diagonal[0] * own.diagonal[0] + own.beside[0] * own.beside[0];
-    estimates.push_back(own.weight * (column[0] - half_gap -
-                                      mean_of_fit(*other, other_column, own.diagonal[0], mean_square)) +
-                        spectrum.size * mean_of_fit(*other, other_column, 1, spectrum.mean_square));
+    std::vector<double> beyond = column;
+    subtract_fit(*other, other_column, own, beyond);
+    result.value += (own.weight * (beyond[0] - half_gap) +
+                     spectrum.size * of_fit(*other, other_column, {1, 1, spectrum.mean_square})) /
+                    count;
     result.truncation += own.weight * half_gap / count;
+    variances.push_back(2 * own.weight *
+                        std::inner_product(beyond.begin(), beyond.end(), beyond.begin(), 0.0));
     other = &own;
     other_column = std::move(column);
   }
-  result.value = std::accumulate(estimates.begin(), estimates.end(), 0.0) / count;
+  // The variances differ where a few modes hold most of F. The estimate is then skewed, and they uncertain.
+  const double mean = std::accumulate(variances.begin(), variances.end(), 0.0) / count;
   double scatter = 0;
-  for (const double estimate : estimates) scatter += std::pow(estimate - result.value, 2);
-  const double freedom = count - 1;
-  const double student = 3.29 * (1 + 3 / freedom + 11 / (freedom * freedom));
-  result.noise = student * std::sqrt(scatter / (freedom * count));
+  for (const double variance : variances) scatter += std::pow(variance - mean, 2) / (count - 1);
+  result.noise = 3.29 * std::sqrt((mean + 4 * std::sqrt(scatter / count)) / count);
   return result;
 }
 

@@ -29,7 +29,8 @@ struct LogTrace {
   double truncation = 0;  ///< Half the distance between the quadrature's bounds from above and below.
 };
 
-/// tr log Â, from at least two probes with independent entries of mean 0 and variance 1.
+/// tr log Â, from at least two probes with independent entries of mean 0 and variance 1, whose tails
+/// are no longer than a normal law's.
 LogTrace log_trace(std::span<const Tridiagonal> probes, const SpectrumFacts& spectrum);
 
 }  // namespace gabp

@@ -70,9 +70,9 @@ class SolvingSampler final : public Sampler {
     probes.start(keys_.next());
     LogTrace found;
     do {
-      advance(4 + probes.steps() * 5 / 4);
+      advance(3 + probes.steps() * 9 / 8);
       found = gabp::log_trace(probes.tridiagonals(), spectrum);
-    } while (found.truncation > found.noise / 4 && probes.work() < work);
+    } while (found.truncation > found.noise / 3 && probes.work() < work);
 
     std::vector<Tridiagonal> all(probes.tridiagonals().begin(), probes.tridiagonals().end());
     const int steps = probes.steps();
@@ -132,8 +132,7 @@ class SolvingSampler final : public Sampler {
   /// A bound by Gershgorin's circles if that is of use, and otherwise an estimate.
   [[nodiscard]] double inverse_norm() const {
     if (least_margin_ > 1e-8) return 1 / least_margin_;
-    return estimate_inverse_norm(model_.grounded(),
-                                 [&](auto b, auto x) { settings_.solve(b, x, 0.01 / std::sqrt(a_.size)); });
+    return estimate_inverse_norm(model_, settings_);
   }
 
   /// A residual r changes any x_i by at most ‖r‖·‖Â⁻¹‖^(1/2) standard deviations, and mostly by far less. So
@@ -227,6 +226,11 @@ class LanczosSampler final : public Sampler {
 };
 
 }  // namespace
+
+double estimate_inverse_norm(const GaussianModel& model, const SamplingSettings& settings) {
+  const Csr a = model.grounded();
+  return estimate_inverse_norm(a, [&](auto b, auto x) { settings.solve(b, x, 0.01 / std::sqrt(a.size)); });
+}
 
 std::unique_ptr<Sampler> make_sampler(const GaussianModel& model, const SamplingSettings& settings,
                                       Probes::Watcher watch) {

@@ -23,6 +23,9 @@ struct SamplingSettings {
   std::function<void(double)> announce;
 };
 
+/// ‖Â⁻¹‖ of the grounded matrix, from one solve.
+double estimate_inverse_norm(const GaussianModel& model, const SamplingSettings& settings);
+
 class Sampler {
  public:
   virtual ~Sampler() = default;

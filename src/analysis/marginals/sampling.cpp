@@ -4,22 +4,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <numeric>
+#include <optional>
 
 #include "analysis/marginals/conditioning.hpp"
+#include "analysis/marginals/estimates.hpp"
 #include "analysis/marginals/modes.hpp"
-#include "analysis/marginals/sampling_plan.hpp"
-#include "sparse/parallel.hpp"
+#include "sparse/noise.hpp"
 
 namespace gabp {
 namespace {
 
-constexpr double most_samples = 50'000;
 /// The neighbourhoods and the samples are kept in float.
 constexpr double float_error = 2e-7;
 /// So are the global modes, whose roundings are alike at all variables.
 constexpr double mode_float_error = 5e-7;
+/// What the chains' float matrix adds to Â. Times ‖Â⁻¹‖, it is the relative change of a variance.
+constexpr double chain_rounding = 3e-8;
 
 /// Forming the noise and storing the sample.
 double handling_work(const Csr& a) { return a.entries() + 12.0 * a.size; }
@@ -36,146 +37,137 @@ class Sampling {
         a_(model.given()),
         settings_(settings),
         graph_(model),
-        pilot_(model, graph_, settings.accuracy, settings.seed),
-        reported_(a_.size / model.stride()),
-        work_per_sample_(least_sample_work(model)) {}
+        pilot_(graph_, settings.accuracy, settings.seed),
+        work_{SampleBatch::count * least_sample_work(model),
+              model.floating().count() == 0 ? Chains::likely_work(graph_) : HUGE_VAL} {}
 
   Findings run() {
     make_plan();
-    variances_.assign(a_.size, 0.0);
-    rest_.assign(reported_, 0.0);
-    for (double error = HUGE_VAL; error > settings_.accuracy;) {
-      announce();
-      if (plan_.samples > most_samples) refuse_accuracy();
-      while (used() + held() < plan_.samples && held() < Pilot::samples_per_pass) draw_batch();
-      use_batches();
-      error = variance_error();
-      const double needed = used() * std::pow(error / (0.97 * settings_.accuracy), 2);
-      plan_.samples = std::clamp(needed, used() + 1, std::max(plan_.samples, 2 * used()));
+    if (plan_.samples > most_samples) refuse_accuracy(plan_.samples);
+    Estimates estimates(graph_, plan_, settings_.threads, [this] { settings_.announce(0); });
+    estimates.add(batch_, true);
+    for (;;) {
+      const Rest rest = estimates.rest();
+      const double error = variance_error(rest);
+      if (error <= settings_.accuracy) return conclude(estimates, error);
+      const double used = estimates.samples();
+      const double needed = used * std::pow(error / (0.98 * settings_.accuracy), 2);
+      if (used >= most_samples) refuse_accuracy(needed);
+      settings_.announce((needed - used) / SampleBatch::count * plan_.later_work);
+      judge_run_length(rest);
+      while (estimates.samples() < std::min(needed, 2 * used)) add_batch(estimates);
     }
-    return conclude();
   }
 
  private:
-  [[nodiscard]] double used() const { return static_cast<double>(common_.size()); }
-  [[nodiscard]] double held() const { return static_cast<double>(batches_.size() * SampleBatch::count); }
+  void add_batch(Estimates& estimates) {
+    const bool is_fresh = plan_.cycles == 0 || run_length_ >= longest_run_;
+    is_fresh ? draw_batch() : chains_->advance(batch_, plan_.cycles);
+    run_length_ = is_fresh ? 1 : run_length_ + 1;
+    estimates.add(batch_, is_fresh);
+  }
 
-  void announce() const {
-    const double passes = std::ceil((plan_.samples - used()) / Pilot::samples_per_pass);
-    settings_.announce((plan_.samples - used() - held()) * work_per_sample_ +
-                       passes * plan_.exploration_work);
+  /// Before the first batch is drawn, or used.
+  void announce_plan() {
+    plan_ = pilot_.best(work_);
+    if (std::isfinite(plan_.work)) settings_.announce(plan_.work - drawn_ * work_.fresh / SampleBatch::count);
   }
 
   void replan() {
     do {
-      plan_ = pilot_.best(work_per_sample_);
-      if (std::isfinite(plan_.work)) announce();
-    } while (pilot_.deepen(work_per_sample_));
+      announce_plan();
+    } while (pilot_.deepen(work_));
   }
 
   void make_plan() {
     replan();
     sampler_ = make_sampler(model_, settings_, [this](double work) {
-      work_per_sample_ = work + handling_work(a_);
-      if (!is_planned_) plan_ = pilot_.best(work_per_sample_);
-      announce();
+      work_.fresh = SampleBatch::count * (work + handling_work(a_));
+      is_planned_ ? settings_.announce(0) : announce_plan();
     });
     draw_batch();
-    pilot_.learn(batches_.front());
+    pilot_.learn(batch_);
     replan();
+    if (plan_.cycles > 0) start_chains();
     is_planned_ = true;
   }
 
-  [[noreturn]] void refuse_accuracy() const {
+  void start_chains() {
+    const std::optional<double> norm = modes_->inverse_norm();
+    chain_error_ = chain_rounding * (norm ? *norm : estimate_inverse_norm(model_, settings_));
+    work_.cycle = HUGE_VAL;
+    if (chain_error_ < settings_.accuracy / 10) {
+      chains_.emplace(graph_, random_word(settings_.seed, 1), settings_.threads);
+      work_.cycle = chains_->work();
+      pilot_.try_chains(*chains_, batch_);
+    }
+    replan();
+  }
+
+  /// The chains may keep some part of the rest for long. Once the first run gains less for its work than a
+  /// shorter one did, all runs end at its length.
+  void judge_run_length(const Rest& rest) {
+    if (std::isfinite(longest_run_)) return;
+    const double cost = std::pow(rest.error(), 2) * (work_.fresh + (run_length_ - 1) * plan_.later_work);
+    if (cost > 1.2 * least_run_cost_) longest_run_ = run_length_;
+    least_run_cost_ = std::min(least_run_cost_, cost);
+  }
+
+  [[noreturn]] void refuse_accuracy(double samples) const {
     throw Refusal{Status::iteration_limit,
                   fmt::format("an accuracy of {} would take about {:.0e} samples; ask for less",
-                              settings_.accuracy, plan_.samples)};
+                              settings_.accuracy, samples)};
   }
 
   void draw_batch() {
-    x_.resize(a_.size);
-    y_.resize(a_.size);
-    SampleBatch batch(a_.size);
-    for (int lane = 0; lane < SampleBatch::count; ++lane) {
-      sampler_->draw(x_, y_);
+    Vector<double> x(a_.size);
+    Vector<double> y(a_.size);
+    batch_.x.resize(a_.size);
+    batch_.y.resize(a_.size);
+    for (int lane = 0; lane < SampleBatch::count; ++lane, ++drawn_) {
+      sampler_->draw(x, y);
       if (!modes_) find_modes();  // The first draw has shown that the model is definite.
-      modes_->remove(x_, y_);
-      graph_.store(x_, y_, lane, batch);
+      modes_->remove(x, y);
+      graph_.store(x, y, lane, batch_);
     }
-    batches_.push_back(std::move(batch));
   }
 
   void find_modes() {
     modes_.emplace(model_, settings_, model_.is_strongly_held() ? 0 : SampleBatch::count);
-    int lane = 0;
-    for (const auto& [x, y] : modes_->modes()) graph_.add_mode(x, y, lane++);
-    if (lane == 0) return;
+    for (const auto& [x, y] : modes_->modes()) graph_.add_mode(x, y);
+    if (graph_.mode_count() == 0) return;
     pilot_.forget();
     replan();
   }
 
-  /// One pass over the variables, in slabs so that the caller can stop it.
-  void use_batches() {
-    const int parts = threads_for(static_cast<std::int64_t>(plan_.exploration_work / 100), settings_.threads);
-    std::vector<Explorer> explorers(parts, Explorer(graph_));
-    std::vector<std::vector<double>> common(parts,
-                                            std::vector<double>(batches_.size() * SampleBatch::count, 0.0));
-    const int slabs = static_cast<int>(std::min<double>(1 + plan_.exploration_work / 2e8, reported_));
-    for (int slab = 0; slab < slabs; ++slab) {
-      settings_.announce(0);
-      const Index first = part_begin(reported_, slab, slabs);
-      for_each_range(
-          part_begin(reported_, slab + 1, slabs) - first, parts, [&](int part, Index begin, Index end) {
-            Explorer explorer = std::move(explorers[part]);  // Off the cache lines of the other threads'.
-            for (Index k = first + begin; k < first + end; ++k) estimate(k, explorer, common[part]);
-            explorers[part] = std::move(explorer);
-          });
-    }
-    for (std::size_t sample = 0; sample < common[0].size(); ++sample) {
-      common_.push_back(0);
-      for (const std::vector<double>& part : common) common_.back() += part[sample] / reported_;
-    }
-    batches_.clear();
-  }
-
-  void estimate(Index k, Explorer& explorer, std::vector<double>& common) {
-    const Index i = k * model_.stride();
-    const double known = explorer.explore(i, plan_.threshold);
-    std::array<float, Pilot::samples_per_pass> rests;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    float* end = rests.data();
-    for (const SampleBatch& batch : batches_) end = std::ranges::copy(explorer.rest(batch), end).out;
-    rest_[k] += std::reduce(rests.data(), end, 0.0);
-    variances_[i] = known + rest_[k] / (used() + held());
-    const double weight = variances_[i] > 0 ? 1 / variances_[i] : 0;
-    for (std::size_t sample = 0; sample < common.size(); ++sample) common[sample] += weight * rests[sample];
-  }
-
-  [[nodiscard]] double variance_error() const {
-    const Rest rest = Rest::of(common_);
-    const double rounding = float_error + (modes_->modes().empty() ? 0 : mode_float_error);
+  [[nodiscard]] double variance_error(const Rest& rest) const {
+    const double rounding =
+        float_error + (graph_.mode_count() > 0 ? mode_float_error : 0) + (chains_ ? chain_error_ : 0);
     const double inexact = sampler_->square_error();
-    return rest.error(used()) + 2 * std::sqrt(rest.share * inexact) + inexact + rounding;
+    return rest.error() + 2 * std::sqrt(rest.share * inexact) + inexact + rounding;
   }
 
-  Findings conclude() {
+  Findings conclude(const Estimates& estimates, double error) {
+    std::vector<double> variances = estimates.variances();
+    batch_ = SampleBatch(0);
     // The least eigenvalue of Â is over 1 / tr Â⁻¹. Grounding adds to each variance about the anchor's own.
-    const double trace = model_.stride() * std::accumulate(variances_.begin(), variances_.end(), 1.0);
+    const double trace = model_.stride() * std::accumulate(variances.begin(), variances.end(), 1.0);
     const double floor = 1 / (trace * (model_.floating().count() > 0 ? 4.0 * a_.size : 2.0));
     // Global modes skew the probes' scatter, so that an interval needs more of them.
-    const double work = plan_.work * (modes_->modes().empty() ? 0.5 : 2);
+    const double work = plan_.work * (graph_.mode_count() == 0 ? 0.5 : 1);
     const LogTrace found = sampler_->log_trace(std::max(floor, 1e-15), work);
     long double log_diagonal = 0;
     for (Index i = 0; i < a_.size; ++i) {
       log_diagonal += std::log(model_.grounded().diagonal[i]);
-      if (a_.diagonal[i] > 0) variances_[i] /= a_.diagonal[i];
+      if (a_.diagonal[i] > 0) variances[i] /= a_.diagonal[i];
     }
     const double log_determinant = found.value + static_cast<double>(log_diagonal);
     const double rounding = 1e-11 * a_.size + entry_rounding * (trace + std::abs(log_determinant));
-    return {.variances = std::move(variances_),
-            .variance_error = variance_error(),
+    return {.variances = std::move(variances),
+            .variance_error = error,
             .log_determinant = log_determinant,
             .log_determinant_error = found.noise + found.truncation + rounding,
-            .samples = std::ssize(common_)};
+            .samples = static_cast<std::int64_t>(estimates.samples())};
   }
 
   const GaussianModel& model_;
@@ -183,18 +175,18 @@ class Sampling {
   const SamplingSettings& settings_;
   Neighbourhoods graph_;
   Pilot pilot_;
-  Index reported_;
-  double work_per_sample_;
+  BatchWork work_;
   SamplingPlan plan_;
-  bool is_planned_ = false;  ///< The threshold is fixed.
+  bool is_planned_ = false;
   std::unique_ptr<Sampler> sampler_;
   std::optional<GlobalModes> modes_;
-  Vector<double> x_;
-  Vector<double> y_;
-  std::deque<SampleBatch> batches_;  ///< Drawn, and not yet used.
-  std::vector<double> variances_;    ///< Scaled until the end.
-  Vector<double> rest_;              ///< Summed over the samples used.
-  std::vector<double> common_;       ///< By sample used: the mean over the variables of its rest's share.
+  std::optional<Chains> chains_;
+  double chain_error_ = 0;
+  SampleBatch batch_{0};
+  double drawn_ = 0;       ///< Fresh samples.
+  double run_length_ = 1;  ///< Batches, from the latest fresh one on.
+  double longest_run_ = HUGE_VAL;
+  double least_run_cost_ = HUGE_VAL;
 };
 
 }  // namespace
