@@ -151,7 +151,7 @@ class Cg final : public Progress {
   V squares_{};      ///< ‖r‖².
 };
 
-/// Decides after each iteration whether an unfinished run goes on.
+/// Decides after each iteration whether the run may go on.
 class Watch {
  public:
   Watch(const Options& options, double pace) : options_(&options), pace_(pace) {}
@@ -189,13 +189,13 @@ Result cg_on_rows(const WeightedRows& rows, const Preconditioner<V>& preconditio
                   std::span<const Correction> corrections, const Options& options, double pace) {
   Cg<V> cg(rows, corrections, options.threads);
   Watch watch(options, pace);
-  std::optional<Status> failure;
-  while (!failure && !cg.has_reached_aims()) {
-    failure = watch.verdict(cg);
-    if (!failure && !cg.step(precondition)) failure = Status::not_definite;
-  }
+  std::optional<Status> end = watch.verdict(cg);
+  while (!end && !cg.has_reached_aims())
+    end = cg.step(precondition) ? watch.verdict(cg) : Status::not_definite;
   cg.write_corrections();
-  return {.status = failure.value_or(Status::converged), .iterations = cg.iteration, .threads = cg.threads()};
+  return {.status = cg.has_reached_aims() ? Status::converged : *end,
+          .iterations = cg.iteration,
+          .threads = cg.threads()};
 }
 template Result cg_on_rows(const WeightedRows&, const Preconditioner<double>&, std::span<const Correction>,
                            const Options&, double);
