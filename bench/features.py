@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 from pyamg.relaxation import relaxation
 from scipy import io, sparse, spatial
-from scipy.sparse import linalg
+from scipy.sparse import csgraph, linalg
 
 import gabp
 
@@ -295,6 +295,50 @@ def updates(case: Case) -> Iterator[Cell]:
         yield f"update of {kind}", "Python", "`gabp.Solver`", statistics.mean(ours), statistics.mean(theirs)
 
 
+def least_squares(case: Case) -> Iterator[Cell]:
+    """State estimation, with a meter on each edge's flow, on half of the injections and on every tenth state.
+
+    A C++ peer is stopped after a minute, and counts if its error is under 1e-5. Only gabp checks its answer.
+    """
+    dice, n = np.random.default_rng(0), case.b.size
+    edges = sparse.tril(case.a, -1, format="coo")
+    unit = sparse.eye_array(n, format="csr")
+    flows = sparse.diags_array(edges.data) @ (unit[edges.row] - unit[edges.col])
+    part = csgraph.connected_components(case.a)[1]
+    states = np.union1d(np.arange(0, n, 10), np.unique(part, return_index=True)[1])
+    h = sparse.vstack([flows, case.a[dice.random(n) < 0.5], unit[states]], format="csr")
+    w = dice.lognormal(size=h.shape[0])
+    z = h @ case.b + 0.01 * dice.normal(size=w.size) / np.sqrt(w)
+    files = {case.scratch(f"h{end}.mtx"): m for end, m in (("", h), ("_z", z[:, None]), ("_w", w[:, None]))}
+    for path, array in files.items():
+        io.mmwrite(path, array)
+
+    def native(solver: str) -> float:
+        with contextlib.suppress(subprocess.CalledProcessError):
+            words = output(
+                "timeout", 60, case.build / "gabp-bench-least-squares", case.scratch("h"), solver
+            ).split()
+            if float(words[-1]) < 1e-5:
+                return float(words[-4])
+        return np.inf
+
+    peer = min(native("eigen-cg"), native("cholmod"))
+    yield "least squares", "C++", "Eigen's CG or CHOLMOD", native("gabp"), peer
+    theirs = seconds(lambda: by_scipy(h.T @ sparse.diags_array(w) @ h, h.T @ (w * z)))
+    yield "least squares", "Python", "`cg` on HᵀWH", seconds(gabp.least_squares, h, z, weights=w), theirs
+    (h_file, z_file, w_file), x_file = files, case.scratch("x.mtx")
+    options = "--least-squares", "--rhs", z_file, "--weights", w_file, "--output", x_file
+    with_files = seconds(lambda: ([io.mmread(path) for path in files], io.mmwrite(x_file, case.b[:, None])))
+    script = once(output, sys.executable, "-c", SCRIPT) + with_files + theirs
+    yield (
+        "least squares",
+        "program",
+        "a SciPy script",
+        seconds(case.program, "solve", h_file, *options),
+        script,
+    )
+
+
 def study(case: Case) -> Iterator[Cell]:
     """The floor is the time inside the solvers: three timed runs each, and one for the history."""
 
@@ -352,6 +396,7 @@ FEATURES = {
         (named_methods, "lattice scatter"),
         (exact_methods, "lattice tree"),
         (updates, "lattice scatter"),
+        (least_squares, "lattice scatter"),
         (study, "lattice"),
     )
 }
