@@ -82,6 +82,7 @@ gabp_bench_target(executable gabp-bench-marginals SOURCES marginals.cpp OPTIONS 
 gabp_bench_target(executable gabp-bench-least-squares SOURCES least_squares.cpp OPTIONS ${native}
                   LIBRARIES gabp::io Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX SuiteSparse::factorisations)
 
+gabp_bench_target(executable residual_heap SOURCES residual_heap.cpp LIBRARIES gabp::io fmt::fmt)
 gabp_bench_target(executable time_io SOURCES io/time_io.cpp LIBRARIES gabp::io gabp_worker)
 
 if(GABP_HAS_CUDA)

@@ -230,6 +230,8 @@ def named_methods(case: Case) -> Iterator[Cell]:
     floor = (44 * (a.nnz - b.size) + 48 * b.size) / BYTES_PER_SECOND
     for schedule in ("sync", "damped", "serial", "reweighted", "loaded", "async", "residual"):
         yield f"`gabp-{schedule}`, a sweep", "Python", "floor", ours(f"gabp-{schedule}"), floor
+    times = output(case.build / "bench/residual_heap", case.file, ITERATIONS).split()
+    yield "`gabp-residual`, a sweep", "C++", "a binary heap", float(times[0]), float(times[1])
 
 
 def exact_methods(case: Case) -> Iterator[Cell]:

@@ -30,11 +30,11 @@ inline bool is_pivot(double precision) { return std::isfinite(precision) && std:
 ///     g = −A_k / (c q),   message = (g A_k / c, g h).
 ///
 /// Each sum is a prefix plus a suffix, so a hub costs its degree and no message is ever subtracted.
-/// `incoming` is a span of what converts to a Gaussian. `scratch` has room for the degree. Returns false if
-/// some q is zero.
-template <class Incoming, class Deliver>
+/// `incoming` is a span of what converts to a Gaussian, and coupling[k] is A_k. `scratch` has room for the
+/// degree. Returns false if some q is zero.
+template <class Incoming, class Coupling, class Deliver>
 [[gnu::always_inline]] inline bool compute_messages(Gaussian unary, const Incoming& incoming,
-                                                    const double* coupling, double c, Gaussian* scratch,
+                                                    const Coupling& coupling, double c, Gaussian* scratch,
                                                     const Deliver& deliver) {
   const auto degree = static_cast<Index>(incoming.size());
   Gaussian later;
@@ -50,12 +50,13 @@ template <class Incoming, class Deliver>
     const Gaussian cavity = c == 1 ? others : others + (c - 1) * own;
     earlier = earlier + c * own;
     const double share = coupling[k] / c;
-    const double gain = share != 0 ? -share / cavity.precision : 0;
-    if (std::isfinite(gain * share)) {
-      deliver(k, Gaussian{gain * share, gain * cavity.information});
-    } else {
-      sound = false;
+    double gain = -share / cavity.precision;
+    if (!std::isfinite(gain * share)) [[unlikely]] {
+      gain = 0;
+      sound = sound && share == 0;
+      if (share != 0) continue;
     }
+    deliver(k, Gaussian{gain * share, gain * cavity.information});
   }
   return sound;
 }

@@ -33,6 +33,8 @@ target_sources(gabp PRIVATE
   stationary/host.cpp
   stationary/jacobi.cpp
   stationary/loaded.cpp
+  stationary/numbering.cpp
+  stationary/renumbered_route.cpp
   stationary/residual_driven.cpp
   stationary/serial.cpp
   stationary/sor.cpp

@@ -1,4 +1,4 @@
 find_package(hwy REQUIRED)
-gabp_add_test(schedules SOURCES behaviour.cpp papers.cpp sweeps.cpp LIBRARIES gabp::io hwy::hwy)
+gabp_add_test(schedules SOURCES behaviour.cpp numbering.cpp papers.cpp sweeps.cpp LIBRARIES gabp::io hwy::hwy)
 # Starts no OpenMP thread, so that ThreadSanitizer can judge it.
 gabp_add_test(async SOURCES async.cpp)

@@ -70,7 +70,8 @@ class AsynchronousIteration final : public MessageIteration {
     const std::int64_t sweeps = std::min(batch_for(goal.reduction), goal.max_iterations);
     run_batch(sweeps);
     if (broken_.load(relaxed)) return {.iterations = sweeps, .failure = Status::zero_pivot};
-    const Step result = report_beliefs(sweeps, [this](Index k) { return Gaussian(incoming_[k]); });
+    const Step result =
+        report_beliefs(sweeps, [this](Index /*i*/, Index k) { return Gaussian(incoming_[k]); });
     sweeps_done_ += sweeps;
     reduction_ = std::max(result.residual, result.scaled);
     return result;
@@ -104,12 +105,13 @@ class AsynchronousIteration final : public MessageIteration {
   void sweep(Block& block) {
     const Csr rows = a;  // Local, or each atomic access would make the compiler read the pointers again.
     const Index last = rows.entries() - 1;
+    const bool large = rows.size >= smallest_beyond_caches;
     const Index* const reverse = reverse_.data();
     SharedMessage* const messages = incoming_.data();
     for (Index i = block.begin; i < block.end; ++i) {
       const Index first = rows.start[i];
       const auto deliver = [&](Index k, Gaussian message) {
-        __builtin_prefetch(messages + reverse[entry_ahead(first + k, last)]);
+        if (large) __builtin_prefetch(messages + reverse[entry_ahead(first + k, last)]);
         messages[reverse[first + k]].store(message);
       };
       if (!compute_messages({rows.diagonal[i], b[i]}, std::span(messages + first, rows.degree(i)),

@@ -53,13 +53,13 @@ class MessageIteration : public HostIteration {
  protected:
   explicit MessageIteration(const HostRoute& route);
 
-  /// Forms the beliefs from incoming(k), the message at entry k, and measures them.
+  /// Forms the beliefs from incoming(i, k), the message at entry k of row i, and measures them.
   template <class Incoming>
   Step report_beliefs(std::int64_t sweeps, const Incoming& incoming) {
     bool sound = true;
     for (Index i = 0; i < a.size; ++i) {
       Gaussian belief{a.diagonal[i], b[i]};
-      for (Index k = a.start[i]; k < a.start[i + 1]; ++k) belief = belief + incoming(k);
+      for (Index k = a.start[i]; k < a.start[i + 1]; ++k) belief = belief + incoming(i, k);
       precision_[i] = belief.precision;
       sound = sound && is_pivot(belief.precision);
       mean[i] = is_pivot(belief.precision) ? belief.mean() : 0;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "methods/route.hpp"
+#include "methods/stationary/numbering.hpp"
 
 namespace gabp {
 
@@ -17,5 +18,7 @@ std::unique_ptr<Route> asynchronous_route(const Csr& a, int threads);
 std::unique_ptr<Route> residual_driven_route(const Csr& a);
 std::unique_ptr<Route> forest_route(const Csr& a);
 std::unique_ptr<Route> loaded_route(const Csr& a, std::optional<double> loading, int threads);
+/// Runs the route of `make` under the other numbers.
+std::unique_ptr<Route> renumbered_route(Renumbered matrix, const RouteMaker& make);
 
 }  // namespace gabp
