@@ -212,16 +212,19 @@ class Refinement::Attempt final : Progress {
       return Status::converged;
     }
     const Norms& before = current_.residual;
-    if (!spent && now.plain <= std::max(tolerance_, largest_drift * step.residual * before.plain) &&
-        now.scaled <= std::max(tolerance_, largest_drift * step.scaled * before.scaled)) {
+    const bool drifted = !(now.plain <= std::max(tolerance_, largest_drift * step.residual * before.plain) &&
+                           now.scaled <= std::max(tolerance_, largest_drift * step.scaled * before.scaled));
+    const auto halved = [&](double value, double least) { return least > tolerance_ && value < least / 2; };
+    const bool finite = std::isfinite(now.worst());
+    const bool progressed = finite && (halved(now.plain, least_.plain) || halved(now.scaled, least_.scaled));
+    // Far above the rounding floor, a lack of progress may only mean that the estimate is hopeful, as it is
+    // where a grounded variable collects the sum of all residuals.
+    const bool hopeful = finite && !progressed && trial.backward_error() > largest_floor_error;
+    if (!spent && (!drifted || hopeful)) {
       per_estimate_ = {now.plain / step.residual, now.scaled / step.scaled};
       return std::nullopt;
     }
-    const auto halved = [&](double value, double least) { return least > tolerance_ && value < least / 2; };
-    if (!std::isfinite(now.worst()) ||
-        !(halved(now.plain, least_.plain) || halved(now.scaled, least_.scaled))) {
-      return end_without_progress(trial);
-    }
+    if (!progressed) return end_without_progress(trial);
     least_ = {std::min(least_.plain, now.plain), std::min(least_.scaled, now.scaled)};
     accept(trial);
     restart(true);
