@@ -62,7 +62,7 @@ struct Kernel {
   static constexpr int awaited_store = not_chained;
 };
 
-inline constexpr int max_sums = 5;
+inline constexpr int max_sums = 6;
 
 /// a / b, or 0 where a recurrence has nothing left to divide by.
 GABP_ANYWHERE inline double ratio(double a, double b) { return b != 0 ? a / b : 0; }

@@ -1,6 +1,8 @@
 #include "kernels/ordering.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <limits>
 #include <numeric>
 
@@ -100,8 +102,37 @@ Index room_for(const Csr& a) {
   return even ? 256 : largest_group;
 }
 
-void group_by_level(const Csr& a, int threads, bool share_all, RowGroups& groups) {
-  const auto rows = AllRows{a.size};
+/// Every tree from its leaves inwards, and then the other rows by the neighbours that they have left.
+Vector<Index> rows_from_leaves(const Csr& a) {
+  constexpr std::uint8_t longest = 8;  // Longer rows stay in order, and count as no tree's.
+  constexpr Index ahead = 16;
+  Vector<std::uint8_t> left(a.size);
+  Vector<Index> rows(a.size + 1);
+  Index placed = 0;
+  for (Index i = 0; i < a.size; ++i) {
+    left[i] = static_cast<std::uint8_t>(std::min<Index>(a.degree(i), longest));
+    rows[placed] = i;
+    placed += left[i] <= 1 ? 1 : 0;
+  }
+  for (Index at = 0; at < placed; ++at) {
+    __builtin_prefetch(a.start + rows[std::min(at + 2 * ahead, placed - 1)]);
+    __builtin_prefetch(a.column + a.start[rows[std::min(at + ahead, placed - 1)]]);
+    for (Index k = a.start[rows[at]], end = a.start[rows[at] + 1]; k < end; ++k) {
+      std::uint8_t& count = left[rows[placed] = a.column[k]];
+      placed += count == 2 ? 1 : 0;
+      count = static_cast<std::uint8_t>(count - (count >= 2 && count < longest ? 1 : 0));
+    }
+  }
+  std::array<Index, longest + 1> place{};
+  for (const std::uint8_t count : left) ++place[count];
+  std::exclusive_scan(place.begin(), place.end(), place.begin(), 0);
+  for (Index i = 0; i < a.size; ++i) rows[left[i] <= 1 ? a.size : place[left[i]]++] = i;
+  rows.pop_back();
+  return rows;
+}
+
+template <class RowRange>
+void group_by_level(const Csr& a, const RowRange& rows, int threads, bool share_all, RowGroups& groups) {
   Vector<Index> level(a.size, 0);
   const auto sizes = assign_levels(a, rows, 0, threads > 1 || share_all ? unlimited : room_for(a),
                                    level.data(), groups.earlier.data());
@@ -219,8 +250,10 @@ RowGroups group_rows(const Csr& a, Ordering ordering, int threads) {
     group_by_colour(a, threads, groups);
   } else if (ordering == Ordering::threaded && threads > 1 && blocks_are_separable(a, threads)) {
     group_by_block(a, threads, groups);
+  } else if (ordering == Ordering::leaves_first) {
+    group_by_level(a, rows_from_leaves(a), threads, false, groups);
   } else {
-    group_by_level(a, threads, ordering == Ordering::levelled, groups);
+    group_by_level(a, AllRows{a.size}, threads, ordering == Ordering::levelled, groups);
   }
   return groups;
 }

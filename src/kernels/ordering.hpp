@@ -8,11 +8,12 @@
 namespace gabp::kernels {
 
 enum class Ordering {
-  none,      ///< For kernels with no order: groups are just runs of rows, and every edge counts as lower.
-  natural,   ///< Sweeps do the arithmetic of the order 1..n.
-  threaded,  ///< As natural, except that with threads the rows between their blocks may come last.
-  levelled,  ///< As natural, with no two neighbours in one stage.
-  coloured,  ///< As few dependent stages as a greedy colouring gives.
+  none,          ///< For kernels with no order: groups are just runs of rows, and every edge counts as lower.
+  natural,       ///< Sweeps do the arithmetic of the order 1..n.
+  threaded,      ///< As natural, except that with threads the rows between their blocks may come last.
+  levelled,      ///< As natural, with no two neighbours in one stage.
+  leaves_first,  ///< Dangling trees from their leaves, on which a pass is then exact, and hubs last.
+  coloured,      ///< As few dependent stages as a greedy colouring gives.
 };
 
 struct RowGroups {

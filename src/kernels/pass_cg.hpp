@@ -18,6 +18,7 @@ struct CgState {
   double scaled;     ///< The same with each row divided by its precision.
   double plain_terms;  ///< ‖Px‖² and ‖x‖², to which the rounding errors in those two are proportional.
   double scaled_terms;
+  double along_constant;  ///< γ, of ConstantMode.
 };
 
 /// A refreshed residual may keep the search direction if its square has grown by less than this.
@@ -26,22 +27,39 @@ inline constexpr double largest_refresh_jump = 4;
 // Eisenstat's form: CG on (P + L)⁻¹ A (P + U)⁻¹ with the preconditioner P. Its residual is
 // s = (P + L)⁻¹ r, and an iteration is one sweep each way with no product.
 
+/// Adds γ·1 to the preconditioned residual, with γ = 1ᵀr / 1ᵀA1: a coarse correction with a single region.
+template <class T>
+struct ConstantMode {
+  const T* v = nullptr;       ///< P⁻¹ (P + U) 1, so that 1ᵀr = v·Ps. Null for no correction.
+  double inverse_energy = 0;  ///< 1 / 1ᵀA1.
+};
+
+/// Writes ConstantMode::v.
+template <class T>
+struct ConstantDirection : Kernel<T, Order::any> {
+  PassMatrix<T> m;
+  T* v;
+};
+
 /// s ← (P + L)⁻¹ s and x = 0. Unless `resume`, the direction is forgotten.
 template <class T>
-struct EisenstatStart : Kernel<T, Order::forward, 3> {
+struct EisenstatStart : Kernel<T, Order::forward, 4> {
   static constexpr int awaited_store = 0;
   PassMatrix<T> m;
   T* s;
   T* x;
   bool resume;
   CgState* state;
+  ConstantMode<T> constant;
   GABP_ANYWHERE void finish(const double* sum) const {
-    const bool keep = resume && sum[0] < largest_refresh_jump * state->rho;
-    *state = {0, keep ? state->beta * ratio(sum[0], state->rho) : 0, sum[0], 0, sum[1], sum[2]};
+    const double gamma = sum[3] * constant.inverse_energy;
+    const double rho = sum[0] + gamma * sum[3];
+    const bool keep = resume && rho < largest_refresh_jump * state->rho;
+    *state = {0, keep ? state->beta * ratio(rho, state->rho) : 0, rho, 0, sum[1], sum[2], 0, 0, gamma};
   }
 };
 
-/// d = s + βd and p = (P + U)⁻¹ P d; gives α from p·Ap = p·(Dp + 2Up).
+/// d = s + γv + βd and p = (P + U)⁻¹ P d; gives α from p·Ap = p·(Dp + 2Up).
 template <class T>
 struct EisenstatDirection : Kernel<T, Order::backward, 1> {
   static constexpr int awaited_store = 1;
@@ -50,6 +68,7 @@ struct EisenstatDirection : Kernel<T, Order::backward, 1> {
   T* d;
   T* p;
   CgState* state;
+  ConstantMode<T> constant;
   GABP_ANYWHERE void finish(const double* sum) const {
     state->curvature = sum[0];
     state->alpha = sum[0] > 0 ? state->rho / sum[0] : 0;
@@ -58,7 +77,7 @@ struct EisenstatDirection : Kernel<T, Order::backward, 1> {
 
 /// u = (P + L)⁻¹ (P d + (D − 2P) p), x += αp and s −= α (p + u); gives β.
 template <class T>
-struct EisenstatUpdate : Kernel<T, Order::forward, 5> {
+struct EisenstatUpdate : Kernel<T, Order::forward, 6> {
   static constexpr int awaited_store = 0;
   PassMatrix<T> m;
   const T* d;
@@ -66,9 +85,12 @@ struct EisenstatUpdate : Kernel<T, Order::forward, 5> {
   T* x;
   T* s;
   CgState* state;
+  ConstantMode<T> constant;
   GABP_ANYWHERE void finish(const double* sum) const {
-    *state = {state->alpha, ratio(sum[0], state->rho), sum[0], state->curvature, sum[1], sum[2], sum[3],
-              sum[4]};
+    const double gamma = sum[3] * constant.inverse_energy;
+    const double rho = sum[0] + gamma * sum[3];
+    *state = {state->alpha, ratio(rho, state->rho), rho, state->curvature, sum[1], sum[2], sum[4], sum[5],
+              gamma};
   }
 };
 
@@ -147,8 +169,8 @@ struct SecondCoarseStep : Kernel<T, Order::elementwise> {
 };
 
 template <class T>
-using PassCgKernel =
-    std::variant<EisenstatStart<T>, EisenstatDirection<T>, EisenstatUpdate<T>, FlexibleStart<T>,
-                 FlexibleProduct<T>, FlexibleUpdate<T>, FirstCoarseStep<T>, SecondCoarseStep<T>>;
+using PassCgKernel = std::variant<ConstantDirection<T>, EisenstatStart<T>, EisenstatDirection<T>,
+                                  EisenstatUpdate<T>, FlexibleStart<T>, FlexibleProduct<T>, FlexibleUpdate<T>,
+                                  FirstCoarseStep<T>, SecondCoarseStep<T>>;
 
 }  // namespace gabp::kernels

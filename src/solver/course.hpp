@@ -13,6 +13,8 @@ struct Course {
   bool single_precision = false;  ///< gabp-cg and gabp-multilevel.
   int marginalise = 0;            ///< First marginalise the variables with at most this many neighbours.
   bool blocks = false;            ///< gabp-cg on vector variables.
+  bool expander =
+      false;  ///< gabp-cg where the only slow errors are the constant and those on dangling trees.
   Factorisation factorisation = Factorisation::cholesky;
 
   bool operator==(const Course&) const = default;

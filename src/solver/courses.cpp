@@ -19,6 +19,17 @@ Course Courses::iterative(Method method) const {
   return course;
 }
 
+Course Courses::on_expander() const {
+  const Facts& facts = problem->prepared_facts();
+  Course course = iterative(Method::gabp_cg);
+  course.expander = true;
+  // Sweeping the leaves first does most of what marginalising would, without copying the rest. It falls short
+  // on long chains, and on small components that are nearly singular.
+  if (on_host && facts.low_degree_rows < 0.6 * facts.size && facts.barely_held_rows < facts.size / 100)
+    course.marginalise = 0;
+  return course;
+}
+
 std::optional<Course> Courses::blocks() const {
   const Facts& facts = problem->prepared_facts();
   if (!on_host || facts.couplings() != Couplings::mixed || !has_strong_blocks(problem->prepared()))
@@ -74,7 +85,7 @@ Decision Courses::first_automatic() const {
   if (facts.weakly_held_rows < facts.size / 10)
     return {one_level, "the diagonal is strong, so one level is enough"};
   if (looks_like_expander(problem->prepared()))
-    return {one_level, "all variables are a few edges apart, so one level is enough"};
+    return {on_expander(), "all variables are a few edges apart, so one level is enough"};
   return {iterative(Method::gabp_multilevel),
           "the diagonal is weak and the graph is wide, so errors are smooth"};
 }

@@ -25,6 +25,7 @@ struct Courses {
 
  private:
   [[nodiscard]] Decision first_automatic() const;
+  [[nodiscard]] Course on_expander() const;
 };
 
 }  // namespace gabp

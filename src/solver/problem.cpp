@@ -115,7 +115,13 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
   switch (course.method) {
     case Method::gabp_cg:
     case Method::gabp_multilevel: {
-      const PassSettings settings{hardware_, scale_, prepared_facts().couplings(), course.single_precision};
+      const PassSettings settings{.hardware = hardware_,
+                                  .scale = scale_,
+                                  .couplings = prepared_facts().couplings(),
+                                  .single_precision = course.single_precision,
+                                  .leaves_first = course.expander && course.marginalise == 0,
+                                  // Grounding leaves the constant nearly free.
+                                  .corrects_constant = course.expander || transform_.floating.count() > 0};
       const auto make = course.method == Method::gabp_cg ? pass_cg_route : multilevel_route;
       if (course.blocks) {
         const PassSettings whitened{hardware_, 1, Couplings::mixed, course.single_precision};

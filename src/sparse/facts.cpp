@@ -36,6 +36,7 @@ RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_ma
     tally.undominated_rows += static_cast<Index>(absolute > own + slack);
     tally.balanced_rows += static_cast<Index>(is_balanced);
     tally.weakly_held_rows += static_cast<Index>(own + sum < 0.005 * own);
+    tally.barely_held_rows += static_cast<Index>(own + sum < 1e-4 * own);
     tally.overdrawn_rows += static_cast<Index>(own + sum < -0.1 * own);
     if (absolute + sum > 0) tally.repulsive_share += (absolute + sum) / (2 * absolute);
     if (largest > 0) {
@@ -60,6 +61,7 @@ void RowTally::add(const RowTally& other) {
   undominated_rows += other.undominated_rows;
   balanced_rows += other.balanced_rows;
   weakly_held_rows += other.weakly_held_rows;
+  barely_held_rows += other.barely_held_rows;
   overdrawn_rows += other.overdrawn_rows;
   repulsive_share += other.repulsive_share;
   smallest_row = std::min(smallest_row, other.smallest_row);

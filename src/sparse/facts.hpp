@@ -18,6 +18,7 @@ struct RowTally {
   Index undominated_rows = 0;  ///< Σ|A_ij| exceeds |A_ii| by more than rounding.
   Index balanced_rows = 0;     ///< The row sums to zero, to rounding.
   Index weakly_held_rows = 0;  ///< The row's sum is under 0.5% of its diagonal.
+  Index barely_held_rows = 0;  ///< The same for 0.01%.
   Index overdrawn_rows = 0;    ///< The row's sum is under −10% of its diagonal.
   double repulsive_share = 0;  ///< Summed over rows: the share of Σ|A_ij| that has the diagonal's sign.
   double smallest_row = std::numeric_limits<double>::infinity();  ///< Of the nonzero rows' largest entries.

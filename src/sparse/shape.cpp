@@ -115,11 +115,14 @@ bool looks_like_expander(const Csr& a) {
     const auto root = static_cast<Index>(a.size * std::fmod(probe * 0.618, 1.0));
     if (a.size == 0 || search.seen(root)) continue;
     const std::vector<Index>& sizes = search.levels(root, enough);
-    if (sizes.size() < 3) continue;
     // In d dimensions level t is (t / (t − 1))^(d − 1) times the one before.
-    const auto t = static_cast<double>(sizes.size() - 1);
-    const double growth = static_cast<double>(sizes.back()) / sizes[sizes.size() - 2];
-    votes += growth > 2 && 1 + std::log(growth) / std::log(t / (t - 1)) > 5.5 ? 1 : 0;
+    const auto explodes = [&](std::size_t level) {
+      const auto t = static_cast<double>(level);
+      const double growth = static_cast<double>(sizes[level]) / sizes[level - 1];
+      return level > 1 && growth > 2 && 1 + std::log(growth) / std::log(t / (t - 1)) > 5.5;
+    };
+    // The last level may have been cut short.
+    votes += sizes.size() > 2 && (explodes(sizes.size() - 1) || explodes(sizes.size() - 2)) ? 1 : 0;
   }
   return 2 * votes > probes;
 }

@@ -18,6 +18,22 @@ TEST_CASE("the natural ordering keeps every pair of neighbours in order") {
   }
 }
 
+TEST_CASE("with leaves first, each variable of a forest has at most one later neighbour") {
+  Dice dice(3);
+  std::vector<Entry> edges;
+  for (Index i = 1; i < 30'000; ++i) {
+    if (i % 1000 != 0) edges.push_back({i, i - 1 - dice.below(std::min(i % 1000, 5)), -1});
+  }
+  const Matrix a = with_diagonal(30'000, edges, 2);
+  for (const int threads : {1, 2}) {
+    const Layout layout(csr_of(a), Ordering::leaves_first, {.threads = threads});
+    std::vector<int> later(a.size());
+    for (const Entry& edge : edges)
+      ++later[layout.position[edge.row] < layout.position[edge.column] ? edge.row : edge.column];
+    CHECK(std::ranges::max(later) == 1);
+  }
+}
+
 TEST_CASE("a stencil is cut into chained slices, on one thread or several, and other graphs are not") {
   const auto chained_share = [](const Matrix& a, int threads) {
     const Layout layout(csr_of(a), Ordering::threaded, {.threads = threads});
@@ -150,26 +166,36 @@ TEMPLATE_TEST_CASE("the transfers between levels are the textbook's", "", float,
 
 TEMPLATE_TEST_CASE("Eisenstat's form gives the iterates of preconditioned CG", "", float, double) {
   using T = TestType;
-  in_every_setting([](const Setting& setting) {
+  const bool with_constant = GENERATE(false, true);
+  in_every_setting([=](const Setting& setting) {
     PassBenchTop<T> top(setting);
     if (top.layout.size <= 3) return;  // The first step is exact.
-    Numbers r = top.random();
+    auto v = top.poison();
+    top.layout.run(ConstantDirection<T>{{}, top.m, v.data()});
+    const double inverse_energy = with_constant ? 1 / top.times(Numbers(1, top.layout.size)).sum() : 0;
+    const ConstantMode<T> constant{with_constant ? v.data() : nullptr, inverse_energy};
+    const auto precondition = [&](const Numbers& b) -> Numbers {
+      return top.pass(b) + inverse_energy * b.sum();
+    };
+    Numbers r = top.random() + 0.5;
     Numbers x(0.0, r.size());
-    Numbers p = top.pass(r);
+    Numbers p = precondition(r);
     auto s = top.upload(r);
     auto d = top.upload(x);
     auto work = top.poison();
     auto e = top.poison();
     auto state = top.upload_state(CgState{});
-    top.layout.run(EisenstatStart<T>{{}, top.m, s.data(), e.data(), false, state.data()});
+    top.layout.run(EisenstatStart<T>{{}, top.m, s.data(), e.data(), false, state.data(), constant});
     for (int step = 0; step < 2; ++step) {
-      top.layout.run(EisenstatDirection<T>{{}, top.m, s.data(), d.data(), work.data(), state.data()});
-      top.layout.run(EisenstatUpdate<T>{{}, top.m, d.data(), work.data(), e.data(), s.data(), state.data()});
+      top.layout.run(
+          EisenstatDirection<T>{{}, top.m, s.data(), d.data(), work.data(), state.data(), constant});
+      top.layout.run(
+          EisenstatUpdate<T>{{}, top.m, d.data(), work.data(), e.data(), s.data(), state.data(), constant});
       const Numbers ap = top.times(p) + top.defect * p;
-      const double rho = dot(r, top.pass(r));
+      const double rho = dot(r, precondition(r));
       x += rho / dot(p, ap) * p;
       r -= rho / dot(p, ap) * ap;
-      p = top.pass(r) + dot(r, top.pass(r)) / rho * p;
+      p = precondition(r) + dot(r, precondition(r)) / rho * p;
       CHECK(top.same(e, x));
       CHECK(state.get(0).scaled == top.about(dot(top.forward(top.p, r), top.forward(top.p, r))));
       CHECK(state.get(0).scaled_terms == top.about(dot(x, x)));

@@ -198,6 +198,27 @@ TEST_CASE("a Laplacian with weights twelve orders apart is solved") {
   verified(a, times(a, random_b(a)), on_each_device());
 }
 
+TEST_CASE("a network's Laplacian needs one level, though its grounded variable collects every residual") {
+  for (const char* family : {"social_graph", "random_graph"}) {
+    const Matrix network = generate(family, 20'000).laplacian(0);
+    // One constant cannot correct two components, so the estimate stays hopeful.
+    for (const Matrix& a : {network, block_diagonal(network, network)}) {
+      Options options = on_each_device();
+      options.method = Method::gabp_cg;
+      CHECK(verified(a, times(a, random_b(a)), options).result.iterations < 200);
+    }
+  }
+}
+
+TEST_CASE("correcting the constant saves iterations on a weakly held network") {
+  const Matrix a = generate("social_graph", 20'000).laplacian(0.01);
+  Options options = on_each_device();
+  const Result automatic = verified(a, random_b(a), options).result;
+  options.method = Method::gabp_cg;
+  CHECK(automatic.method == Method::gabp_cg);
+  CHECK(4 * automatic.iterations < 3 * verified(a, random_b(a), options).result.iterations);
+}
+
 TEST_CASE("a Laplacian's solution has no mean") {
   const Matrix a = generate("poisson2d", 6400).laplacian(0);
   const std::vector<double> x = verified(a, times(a, random_b(a))).x;

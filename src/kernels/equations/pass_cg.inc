@@ -7,12 +7,21 @@ GABP_EQUATION V defect_times(const PassMatrix<T>& m, Rows& rows, V v) {
 }
 
 /// The sums of EisenstatStart and EisenstatUpdate. P s stands in for the residual r = (P + L) s.
-template <class Rows, class V>
-GABP_EQUATION void add_eisenstat_norms(Rows& rows, V s, V w) {
+template <class T, class Rows, class V>
+GABP_EQUATION void add_eisenstat_norms(const ConstantMode<T>& constant, Rows& rows, V s, V w) {
   const auto ps = s / w;
   rows.add(0, ps * s);
   rows.add(1, ps * ps);
   rows.add(2, s * s);
+  if (constant.v != nullptr) rows.add(3, ps * rows.load(constant.v));
+}
+
+template <class T, class Rows>
+GABP_EQUATION void apply(const ConstantDirection<T>& k, Rows& rows) {
+  auto later = rows.splat(0);
+  const auto add = [&](const auto& edge) { later = later + edge.load(k.m.a); };
+  rows.each_upper(add, later);
+  rows.store(k.v, rows.splat(1) + rows.load(k.m.w) * later);
 }
 
 template <class T, class Rows>
@@ -21,13 +30,14 @@ GABP_EQUATION void apply(const EisenstatStart<T>& k, Rows& rows) {
   const auto s = w * (rows.load(k.s) - rows.lower(k.m.a, k.s));
   rows.store(k.s, s);
   rows.store(k.x, rows.splat(0));
-  add_eisenstat_norms(rows, s, w);
+  add_eisenstat_norms(k.constant, rows, s, w);
 }
 
 template <class T, class Rows>
 GABP_EQUATION void apply(const EisenstatDirection<T>& k, Rows& rows) {
   const auto w = rows.load(k.m.w);
-  const auto d = rows.load(k.s) + rows.splat(k.state->beta) * rows.load(k.d);
+  auto d = rows.load(k.s) + rows.splat(k.state->beta) * rows.load(k.d);
+  if (k.constant.v != nullptr) d = d + rows.splat(k.state->along_constant) * rows.load(k.constant.v);
   const auto later = rows.upper(k.m.a, k.p);
   const auto p = d - w * later;
   rows.store(k.d, d);
@@ -47,9 +57,9 @@ GABP_EQUATION void apply(const EisenstatUpdate<T>& k, Rows& rows) {
   const auto x = rows.load(k.x) + alpha * p;
   rows.store(k.x, x);
   rows.store(k.s, s);
-  add_eisenstat_norms(rows, s, w);
-  rows.add(3, square(x / w));
-  rows.add(4, x * x);
+  add_eisenstat_norms(k.constant, rows, s, w);
+  rows.add(4, square(x / w));
+  rows.add(5, x * x);
 }
 
 template <class T, class Rows>

@@ -12,14 +12,17 @@
 namespace gabp {
 namespace {
 
+kernels::Ordering ordering_for(const Csr& a, const PassSettings& settings) {
+  if (!settings.hardware.backend->on_host() || (settings.any_order && !kernels::looks_like_stencil(a)))
+    return kernels::Ordering::coloured;
+  return settings.leaves_first ? kernels::Ordering::leaves_first : kernels::Ordering::threaded;
+}
+
 template <class T>
 kernels::SlicedMatrix<T> slice(const Csr& a, const PassSettings& settings,
                                std::shared_ptr<const kernels::Layout> layout) {
   if (layout) return {a, settings.scale, std::move(layout)};
-  const bool coloured =
-      !settings.hardware.backend->on_host() || (settings.any_order && !kernels::looks_like_stencil(a));
-  return {a, settings.scale, coloured ? kernels::Ordering::coloured : kernels::Ordering::threaded,
-          settings.hardware};
+  return {a, settings.scale, ordering_for(a, settings), settings.hardware};
 }
 
 }  // namespace

@@ -22,6 +22,8 @@ struct PassSettings {
   double relaxation = 1;          ///< ω in P = D / ω, where messages are not sound. Needs the host.
   bool any_order =
       false;  ///< The rows may be swept in an order that suits the hardware better than their own.
+  bool leaves_first = false;       ///< On the host, they are swept in that Ordering.
+  bool corrects_constant = false;  ///< gabp-cg adds kernels::ConstantMode.
 };
 
 /// For a matrix with a positive diagonal.

@@ -1,6 +1,7 @@
 #include "methods/pass/pass_cg.hpp"
 
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "methods/krylov/cg_progress.hpp"
@@ -17,9 +18,10 @@ class PassCgIteration final : public SlicedIteration<T> {
   using SlicedIteration<T>::vector;
 
  public:
-  explicit PassCgIteration(const MessagePass<T>& pass)
+  PassCgIteration(const MessagePass<T>& pass, kernels::ConstantMode<T> constant)
       : SlicedIteration<T>(pass.matrix()),
         pass_(pass),
+        constant_(constant),
         s_(vector()),
         d_(vector()),
         p_(vector()),
@@ -28,17 +30,18 @@ class PassCgIteration final : public SlicedIteration<T> {
   void start(const double* r, double factor, bool resume) override {
     if (!resume) d_.zero();
     this->import_residual(r, factor, s_);
-    layout().run(
-        kernels::EisenstatStart<T>{{}, pass_.operands(), s_.data(), e().data(), resume, progress_.state()});
+    layout().run(kernels::EisenstatStart<T>{
+        {}, pass_.operands(), s_.data(), e().data(), resume, progress_.state(), constant_});
     progress_.mark_start();
   }
 
   Step step(const Goal& /*goal*/) override {
     layout().backend->repeat(recording_, [this] {
       const auto m = pass_.operands();
-      layout().run(kernels::EisenstatDirection<T>{{}, m, s_.data(), d_.data(), p_.data(), progress_.state()});
-      layout().run(
-          kernels::EisenstatUpdate<T>{{}, m, d_.data(), p_.data(), e().data(), s_.data(), progress_.state()});
+      layout().run(kernels::EisenstatDirection<T>{
+          {}, m, s_.data(), d_.data(), p_.data(), progress_.state(), constant_});
+      layout().run(kernels::EisenstatUpdate<T>{
+          {}, m, d_.data(), p_.data(), e().data(), s_.data(), progress_.state(), constant_});
     });
     return progress_.report(std::numeric_limits<T>::epsilon());
   }
@@ -50,6 +53,7 @@ class PassCgIteration final : public SlicedIteration<T> {
 
  private:
   const MessagePass<T>& pass_;
+  kernels::ConstantMode<T> constant_;
   kernels::Array<T> s_;
   kernels::Array<T> d_;
   kernels::Array<T> p_;
@@ -57,24 +61,41 @@ class PassCgIteration final : public SlicedIteration<T> {
   std::unique_ptr<kernels::Recording> recording_;
 };
 
+/// 1ᵀA1, or 0 if that is lost in the rounding of a float.
+double constant_energy(const Csr& a) {
+  const double trace = std::reduce(a.diagonal, a.diagonal + a.size);
+  const double energy = trace + std::reduce(a.value, a.value + a.entries());
+  return energy > 1e-9 * trace ? energy : 0;
+}
+
 template <class T>
 class PassCgRoute final : public Route {
  public:
   PassCgRoute(const Csr& a, const PassSettings& settings, std::shared_ptr<const kernels::Layout> layout = {})
-      : settings_(settings), pass_(a, settings, std::move(layout)) {}
+      : settings_(settings), pass_(a, settings, std::move(layout)) {
+    const double energy = settings.corrects_constant ? constant_energy(a) : 0;
+    if (energy == 0) return;
+    constant_direction_ = pass_.layout().template vector<T>();
+    pass_.layout().run(kernels::ConstantDirection<T>{{}, pass_.operands(), constant_direction_.data()});
+    constant_ = {constant_direction_.data(), 1 / (settings.scale * energy)};
+  }
 
   [[nodiscard]] Traits traits() const override { return pass_.traits(Method::gabp_cg, pass_.work()); }
   [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
-    return std::make_unique<PassCgIteration<T>>(pass_);
+    return std::make_unique<PassCgIteration<T>>(pass_, constant_);
   }
   [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
     return std::make_unique<PassCgRoute>(a, settings_, pass_.matrix().layout);
   }
-  [[nodiscard]] std::string describe() const override { return "level 1" + pass_.describe() + "\n"; }
+  [[nodiscard]] std::string describe() const override {
+    return "level 1" + pass_.describe() + (constant_.v != nullptr ? ", and the constant\n" : "\n");
+  }
 
  private:
   PassSettings settings_;
   MessagePass<T> pass_;
+  kernels::Array<T> constant_direction_;
+  kernels::ConstantMode<T> constant_;
 };
 
 }  // namespace
