@@ -1,6 +1,7 @@
 #include "methods/least_squares/weighted_rows.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -13,6 +14,21 @@
 namespace gabp {
 namespace {
 
+/// The numbers must differ. A few are placed by their rank, which has no branch to mispredict.
+void copy_sorted(const Index* from, Index count, Index* to) {
+  constexpr Index few = 64;
+  if (count > few) return std::sort(to, std::copy_n(from, count, to));
+  std::array<Index, few + 8> padded;
+  std::fill_n(std::copy_n(from, count, padded.begin()), 8, std::numeric_limits<Index>::max());
+  const Index length = (count + 7) / 8 * 8;
+  for (Index k = 0; k < count; ++k) {
+    Index rank = 0;
+#pragma omp simd reduction(+ : rank)
+    for (Index other = 0; other < length; ++other) rank += Index{padded[other] < from[k]};
+    to[rank] = from[k];
+  }
+}
+
 /// Forms rows of JᵀJ for J = √W·H. Both triangles sum the same products in the same order.
 class Product {
  public:
@@ -20,7 +36,8 @@ class Product {
       : h_(&rows.h()),
         weight_(rows.weight.data()),
         by_column_(&by_column),
-        slots_(rows.unknowns(), {0, -1}) {}
+        slots_(rows.unknowns(), {0, -1}),
+        found_(rows.unknowns() + 1) {}
 
   /// `room` is for the entries, and costs nothing where it is not used.
   OwnedCsr rows(Index begin, Index end, std::size_t room) {
@@ -54,8 +71,10 @@ class Product {
       __builtin_prefetch(&slots_[h_->column[k]]);
   }
 
-  void append_row(Index j, OwnedCsr& a) {
-    slots_[j] = {0, j};
+  /// Sums row j in the slots, and returns how many other columns it has.
+  Index gather_row(Index j) {
+    Index count = 0;
+    slots_[j].owner = j;
     for (Index p = by_column_->start[j]; p < by_column_->start[j + 1]; ++p) {
       prefetch_after(p);
       const Index i = by_column_->column[p];
@@ -63,26 +82,33 @@ class Product {
       const double root = std::sqrt(weight_[i]);
       const double own = root * by_column_->value[p];
       for (Index k = h_->start[i], end = h_->start[i + 1]; k < end; ++k) {
-        Slot& slot = slots_[h_->column[k]];
-        if (slot.owner != j) {
-          slot = {0, j};
-          a.column.push_back(h_->column[k]);
-        }
+        Slot& slot = slots_[found_[count] = h_->column[k]];
+        count += Index{std::exchange(slot.owner, j) != j};
         slot.sum += own * (root * h_->value[k]);
       }
     }
-    std::sort(a.column.begin() + a.start.back(), a.column.end());
-    for (std::size_t k = a.start.back(); k < a.column.size(); ++k) a.value.push_back(slots_[a.column[k]].sum);
+    return count;
+  }
+
+  void append_row(Index j, OwnedCsr& a) {
+    const Index count = gather_row(j);
+    const std::size_t first = a.column.size();
+    a.column.resize(first + count);
+    a.value.resize(first + count);
+    copy_sorted(found_.data(), count, a.column.data() + first);
+    for (std::size_t k = first; k < first + count; ++k)
+      a.value[k] = std::exchange(slots_[a.column[k]].sum, 0);
     if (std::ssize(a.column) > max_index)
       require_indexable(std::ssize(a.column), "entries in its normal equations");
     a.start.push_back(static_cast<Index>(a.column.size()));
-    a.diagonal.push_back(slots_[j].sum);
+    a.diagonal.push_back(std::exchange(slots_[j].sum, 0));
   }
 
   const SparseRows* h_;
   const double* weight_;
   const SparseRows* by_column_;
-  Vector<Slot> slots_;
+  Vector<Slot> slots_;  ///< Their sums are zero between rows.
+  Vector<Index> found_;
 };
 
 /// Adds w·hᵀh·x to y for one row h, and returns w(hx)².

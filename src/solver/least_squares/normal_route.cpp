@@ -102,8 +102,9 @@ NormalRoute::NormalRoute(const Objective& objective, const Options& options)
 
 void NormalRoute::form() {
   Options options = *options_;
+  // The two probes and x.
   if (!is_certified_ && !is_held_by_priors(*objective_))
-    options.expected_solves = std::max<std::int64_t>(options.expected_solves, 2);
+    options.expected_solves = std::max<std::int64_t>(options.expected_solves, 3);
   formed_.emplace(objective_->rows(), dense_, options);
   shortcut_.reset();
 }
