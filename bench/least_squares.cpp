@@ -95,11 +95,20 @@ int main(int argc, char** argv) try {
   Problem problem(argv[1]);
   std::vector<double> times;
   VectorXd x;
+  std::string failure;
+  const auto solve = [&] {
+    try {
+      x = solvers.at(argv[2])(problem);
+    } catch (const std::runtime_error& error) {
+      failure = error.what();
+    }
+  };
   for (double total = 0; total < 0.3 && times.size() < 25; total += times.back()) {
-    times.push_back(gabp::bench::seconds_of([&] { x = solvers.at(argv[2])(problem); }));
+    times.push_back(gabp::bench::seconds_of(solve));
   }
   fmt::print("{} {}: {:.3g} s", argv[1], argv[2], gabp::bench::median(times));
   std::fflush(stdout);
+  if (!failure.empty()) throw std::runtime_error(", and then " + failure);
   const VectorXd best = gabp_to(1e-12, problem);
   fmt::print(", error {:.0e}\n", (x - best).norm() / best.norm());
 } catch (const std::exception& error) {

@@ -63,7 +63,19 @@ def regression(size, rng):
     return sparse.hstack([features, np.ones((3 * size, 1))]), None
 
 
-PROBLEMS = {make.__name__: make for make in (surface, mean_and_moments, stiff, ranking, regression)}
+def units(size, rng):
+    """The surface, with each height in a unit of its own."""
+    H, _ = surface(size, rng)
+    return H @ sparse.diags(rng.lognormal(size=H.shape[1])), None
+
+
+def adrift(size, rng):
+    """The same without its one height, which is unobservable."""
+    return units(size, rng)[0].tocsr()[:-1], None
+
+
+SOLVABLE = surface, mean_and_moments, stiff, ranking, regression, units
+PROBLEMS = {make.__name__: make for make in (*SOLVABLE, adrift)}
 
 
 def timed(work):
@@ -134,7 +146,7 @@ def main():
         if arguments.write:
             for suffix, array in ("", H), ("_z", z[:, None]), ("_w", weights[:, None]):
                 io.mmwrite(arguments.write / f"{name}{suffix}.mtx", array)
-        else:
+        elif PROBLEMS[name] in SOLVABLE:
             race(name, H, z, weights, arguments.limit)
 
 
