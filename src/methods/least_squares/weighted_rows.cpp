@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 #include <utility>
 
 #include "methods/least_squares/lanes.hpp"
@@ -213,12 +214,19 @@ bool has_swamping_row(const WeightedRows& rows) {
 }
 
 WeightedRows with_priors(const WeightedRows& rows, std::span<const double> value, double weight) {
-  SparseRows h = rows.h();
+  const auto with_room = [&](const auto& array) {
+    std::remove_cvref_t<decltype(array)> copy;
+    copy.reserve(array.size() + value.size());
+    copy.assign(array.begin(), array.end());
+    return copy;
+  };
+  SparseRows h{rows.unknowns(), with_room(rows.h().start), with_room(rows.h().column),
+               with_room(rows.h().value)};
   for (Index j = 0; j < h.width; ++j) {
     h.append(j, value[j]);
     h.end_row();
   }
-  Vector<double> weights = rows.weight;
+  Vector<double> weights = with_room(rows.weight);
   weights.resize(h.height(), weight);
   return {RectangularMatrix(std::move(h)), std::move(weights)};
 }
