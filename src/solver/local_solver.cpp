@@ -57,6 +57,7 @@ class LocalSolver::State {
     const bool tries = std::exchange(is_measured_, false) && options.stop == StopRule::residual;
     const std::optional<double> work = tries ? solve_locally() : std::nullopt;
     spreads_ = work ? 0 : spreads_ + int{tries};
+    if (spreads_ == 1 && needs_levels_) spreads_ = 2;
     if (!work && tries) rest_ = (1 << std::min(spreads_ - 1, longest_rest)) - 1;
     Update update = work ? local_update(*work) : solve_fully();
     system.changed_rows.clear();
@@ -165,6 +166,7 @@ class LocalSolver::State {
     // What a failure leaves may be huge along a null vector, which no later solve would remove.
     x_is_a_guess_ = result.success || is_interruption(result.status);
     iterations_ = std::max(result.iterations, result.method == Method::junction_tree ? 1 : fewest_iterations);
+    needs_levels_ = result.method == Method::gabp_multilevel;
     is_measured_ = prepares && result.status == Status::converged;
     if (is_measured_) ledger_.measure_all(result.threads);
     return {result, false, system.a.size()};
@@ -176,6 +178,7 @@ class LocalSolver::State {
   Spreader spreader_;
   bool x_is_a_guess_;
   bool is_measured_ = false;     ///< x was verified, and the ledger holds but for the changed rows.
+  bool needs_levels_ = false;    ///< Errors are smooth, which counts as one attempt that has spread.
   std::int64_t iterations_ = 0;  ///< Expected of a full solve.
   int spreads_ = 0;              ///< Local attempts that have failed in a row.
   int rest_ = 0;                 ///< Full solves to come that prepare for no local attempt.
