@@ -35,7 +35,7 @@ RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_ma
     tally.low_degree_rows += static_cast<Index>(degree <= 3);
     tally.undominated_rows += static_cast<Index>(absolute > own + slack);
     tally.balanced_rows += static_cast<Index>(is_balanced);
-    tally.weakly_held_rows += static_cast<Index>(own + sum < 0.005 * own);
+    tally.weakly_held_rows += static_cast<Index>(own + sum < weak_hold * own);
     tally.barely_held_rows += static_cast<Index>(own + sum < 1e-4 * own);
     tally.overdrawn_rows += static_cast<Index>(own + sum < -0.1 * own);
     if (absolute + sum > 0) tally.repulsive_share += (absolute + sum) / (2 * absolute);

@@ -9,6 +9,8 @@
 
 namespace gabp {
 
+inline constexpr double weak_hold = 0.005;
+
 /// Sums and extremes over the rows. Signs are taken relative to each row's diagonal entry.
 struct RowTally {
   Index positive_diagonals = 0;
@@ -17,7 +19,7 @@ struct RowTally {
   Index low_degree_rows = 0;   ///< With at most three neighbours.
   Index undominated_rows = 0;  ///< Σ|A_ij| exceeds |A_ii| by more than rounding.
   Index balanced_rows = 0;     ///< The row sums to zero, to rounding.
-  Index weakly_held_rows = 0;  ///< The row's sum is under 0.5% of its diagonal.
+  Index weakly_held_rows = 0;  ///< The row's sum is under `weak_hold` of its diagonal.
   Index barely_held_rows = 0;  ///< The same for 0.01%.
   Index overdrawn_rows = 0;    ///< The row's sum is under −10% of its diagonal.
   double repulsive_share = 0;  ///< Summed over rows: the share of Σ|A_ij| that has the diagonal's sign.

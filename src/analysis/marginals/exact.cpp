@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/marginals/conditioning.hpp"
+#include "analysis/marginals/log_sum.hpp"
 #include "analysis/marginals/selected_inverse.hpp"
 #include "methods/exact/forest_factor.hpp"
 #include "sparse/assembly.hpp"
@@ -37,9 +38,9 @@ class TwoPasses final : public ExactFactor {
       const auto [child, parent] = factor_.forest.parent[i] == j ? std::pair(i, j) : std::pair(j, i);
       found.covariances.push_back((i == j ? 1 : factor_.gain[child]) * found.variances[parent]);
     }
-    long double sum = 0;
-    for (const double precision : factor_.precision) sum += std::log(precision);
-    found.log_determinant = static_cast<double>(sum);
+    LogSum sum;
+    for (const double precision : factor_.precision) sum.add(precision);
+    found.log_determinant = sum.value();
     return found;
   }
 

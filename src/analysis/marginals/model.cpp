@@ -49,6 +49,8 @@ GaussianModel::GaussianModel(const Matrix& a, const Facts& facts, bool sum_to_ze
       stride_(a.is_complex() ? 2 : 1),
       is_strongly_held_(facts.weakly_held_rows <= facts.size / 10) {
   require_positive_diagonal(given_, facts, stride_);
+  if (facts.weakly_held_rows == 0 && facts.repulsive_share == 0)
+    inverse_norm_bound_ = 1 / weak_hold;  // By Gershgorin.
   floating_ = sum_to_zero ? FloatingComponents(given_, with_nearly_balanced_rows(given_, facts))
                           : FloatingComponents(given_, facts);
   if (floating_.count() == 0) return;

@@ -3,6 +3,7 @@
 // ground, and P takes the mean off each such component.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,8 @@ class GaussianModel {
 
   /// Whether the diagonal alone holds nearly every variable, so that solves are short.
   [[nodiscard]] bool is_strongly_held() const { return is_strongly_held_; }
+  /// Over ‖Â⁻¹‖, if the rows' sums alone show that to be small.
+  [[nodiscard]] std::optional<double> inverse_norm_bound() const { return inverse_norm_bound_; }
 
   [[nodiscard]] const FloatingComponents& floating() const { return floating_; }
   /// 1 / m if both variables lie in one floating component of m variables, and otherwise 0: I − P.
@@ -47,6 +50,7 @@ class GaussianModel {
   Csr given_;
   Index stride_;
   bool is_strongly_held_;
+  std::optional<double> inverse_norm_bound_;
   FloatingComponents floating_;
   Vector<double> diagonal_;  ///< These two are empty if nothing floats.
   Vector<Index> component_;

@@ -9,6 +9,7 @@
 
 #include "analysis/marginals/conditioning.hpp"
 #include "analysis/marginals/estimates.hpp"
+#include "analysis/marginals/log_sum.hpp"
 #include "analysis/marginals/modes.hpp"
 #include "sparse/noise.hpp"
 
@@ -93,7 +94,7 @@ class Sampling {
   }
 
   void start_chains() {
-    const std::optional<double> norm = modes_->inverse_norm();
+    const auto norm = modes_->inverse_norm() ? modes_->inverse_norm() : model_.inverse_norm_bound();
     chain_error_ = chain_rounding * (norm ? *norm : estimate_inverse_norm(model_, settings_));
     work_.cycle = HUGE_VAL;
     if (chain_error_ < settings_.accuracy / 10) {
@@ -156,12 +157,12 @@ class Sampling {
     // Global modes skew the probes' scatter, so that an interval needs more of them.
     const double work = plan_.work * (graph_.mode_count() == 0 ? 0.5 : 1);
     const LogTrace found = sampler_->log_trace(std::max(floor, 1e-15), work);
-    long double log_diagonal = 0;
+    LogSum log_diagonal;
     for (Index i = 0; i < a_.size; ++i) {
-      log_diagonal += std::log(model_.grounded().diagonal[i]);
+      log_diagonal.add(model_.grounded().diagonal[i]);
       if (a_.diagonal[i] > 0) variances[i] /= a_.diagonal[i];
     }
-    const double log_determinant = found.value + static_cast<double>(log_diagonal);
+    const double log_determinant = found.value + log_diagonal.value();
     const double rounding = 1e-11 * a_.size + entry_rounding * (trace + std::abs(log_determinant));
     return {.variances = std::move(variances),
             .variance_error = error,

@@ -8,6 +8,7 @@
 #include <queue>
 #include <utility>
 
+#include "analysis/marginals/log_sum.hpp"
 #include "methods/exact/dense_products.hpp"
 #include "sparse/parallel.hpp"
 
@@ -196,7 +197,7 @@ class SelectedInverse {
 
 SelectedInverse::SelectedInverse(CliqueFactor factor, int threads)
     : z_(std::move(factor)), supernode_(z_.size()), column_(z_.size()) {
-  long double log_sum = 0;
+  LogSum log_sum;
   double work = 0;
   for (Long s = 0; s < z_.l.count; ++s) {
     const Supernode node(z_, s);
@@ -204,10 +205,10 @@ SelectedInverse::SelectedInverse(CliqueFactor factor, int threads)
     for (int j = 0; j < node.width; ++j) {
       supernode_[node.first + j] = static_cast<Index>(s);
       column_[z_.order[node.first + j]] = static_cast<Index>(node.first + j);
-      log_sum += std::log(std::abs(node.block.column(j)[j]));
+      log_sum.add(std::abs(node.block.column(j)[j]));
     }
   }
-  log_determinant_ = static_cast<double>(2 * log_sum);
+  log_determinant_ = 2 * log_sum.value();
 
   const int parts = threads_for(static_cast<Long>(work / 1e4), threads);
   const std::vector<int> part = parts > 1 ? share_subtrees(z_, supernode_.data(), parts) : std::vector<int>();

@@ -8,6 +8,7 @@
 #include "solver/least_squares/covariances.hpp"
 #include "solver/least_squares/normal_route.hpp"
 #include "solver/least_squares/qr_route.hpp"
+#include "solver/marginals/marginal_options.hpp"
 
 namespace gabp {
 namespace {
@@ -106,12 +107,7 @@ class LeastSquares::State {
     if (!z.empty() && (m == 0 || z.size() % m != 0)) {
       throw InputError(fmt::format("H has {} rows, but z has {} values; give whole vectors", m, z.size()));
     }
-    for (const auto [first, second] : wanted.pairs) {
-      if (std::min(first, second) >= 0 && std::max(first, second) < objective_.unknowns()) continue;
-      throw InputError(
-          fmt::format("the pair ({}, {}) is not among the {} unknowns, which are numbered from 0", first,
-                      second, objective_.unknowns()));
-    }
+    check_pairs(wanted.pairs, objective_.unknowns());
   }
 
   template <class Step>

@@ -1,9 +1,9 @@
+#include "solver/marginals/marginal_options.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-
-#include "gabp/marginals.hpp"
 
 namespace gabp {
 namespace {
@@ -23,6 +23,14 @@ MarginalMethod marginal_method_named(std::string_view name) {
   for (const std::string_view known : method_names)
     names += fmt::format("{}{}", names.empty() ? "" : ", ", known);
   throw InputError(fmt::format("there is no method '{}' for marginals; choose one of {}", name, names));
+}
+
+void check_pairs(std::span<const VariablePair> pairs, Index unknowns) {
+  for (const auto [i, j] : pairs) {
+    if (std::min(i, j) >= 0 && std::max(i, j) < unknowns) continue;
+    throw InputError(
+        fmt::format("the pair ({}, {}) is out of range; the variables are 0 to {}", i, j, unknowns - 1));
+  }
 }
 
 void validate(const MarginalOptions& options) {

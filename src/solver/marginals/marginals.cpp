@@ -17,6 +17,7 @@
 #include "methods/refinement.hpp"
 #include "solver/costs.hpp"
 #include "solver/marginals/exact_option.hpp"
+#include "solver/marginals/marginal_options.hpp"
 #include "solver/problem.hpp"
 
 namespace gabp {
@@ -33,26 +34,19 @@ void check_sizes(const Matrix& a, std::span<const double> b) {
 
 /// The entries of the real form that hold the covariances: the real and the imaginary part of a complex one.
 std::vector<VariablePair> real_pairs(const Matrix& a, std::span<const VariablePair> pairs) {
-  const Index unknowns = a.is_complex() ? a.size() / 2 : a.size();
+  check_pairs(pairs, a.is_complex() ? a.size() / 2 : a.size());
+  if (!a.is_complex()) return {pairs.begin(), pairs.end()};
   std::vector<VariablePair> result;
-  for (const auto [i, j] : pairs) {
-    if (std::min(i, j) < 0 || std::max(i, j) >= unknowns) {
-      throw InputError(
-          fmt::format("the pair ({}, {}) is out of range; the variables are 0 to {}", i, j, unknowns - 1));
-    }
-    if (a.is_complex()) {
-      result.insert(result.end(), {{2 * i, 2 * j}, {2 * i + 1, 2 * j}});
-    } else {
-      result.push_back({i, j});
-    }
-  }
+  for (const auto [i, j] : pairs) result.insert(result.end(), {{2 * i, 2 * j}, {2 * i + 1, 2 * j}});
   return result;
 }
 
 /// Throws a Refusal if the matrix is singular to working precision.
-double rounding_error(const Csr& a, const ExactFactor& factor) {
-  return entry_rounding *
-         estimate_inverse_norm(a, [&](auto b, auto x) { factor.solver()->solve(b.data(), x.data()); });
+double rounding_error(const GaussianModel& model, const ExactFactor& factor) {
+  if (const auto bound = model.inverse_norm_bound()) return entry_rounding * *bound;
+  return entry_rounding * estimate_inverse_norm(model.grounded(), [&](auto b, auto x) {
+           factor.solver()->solve(b.data(), x.data());
+         });
 }
 
 /// One call: the choice of a route, its findings and the means.
@@ -119,7 +113,7 @@ class Inference {
       require_definite(a, sampling_settings());
     } catch (const Refusal& refusal) {
       if (refusal.is_final() || !exact_.beats(HUGE_VAL)) throw;
-      rounding_error(a, *factor_of_cliques(a, exact_.tree(), options_.threads));
+      rounding_error(model_, *factor_of_cliques(a, exact_.tree(), options_.threads));
     }
     Findings found = bethe_findings(a);
     find_means_by_solver();
@@ -189,7 +183,7 @@ class Inference {
   Findings from_factor(ExactFactor& factor) {
     result_.setup_seconds = clock_.seconds();
     result_.exact = true;
-    const double rounding = rounding_error(model_.grounded(), factor);
+    const double rounding = rounding_error(model_, factor);
     heed_cancelling();
     if (!b_.empty()) find_means_by(factor);
     Findings found = exact_findings(model_, factor, pairs_);
