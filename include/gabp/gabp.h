@@ -13,7 +13,7 @@ extern "C" {
 /* What the functions that can fail return. After anything but GABP_OK, gabp_last_error() has the reason. */
 typedef enum gabp_code {
   GABP_OK = 0,
-  GABP_NOT_SOLVED = 1, /* x is the best iterate found, and the result says what ended the solve. */
+  GABP_NOT_SOLVED = 1, /* The result says why. After a solve, x is the best iterate found. */
   GABP_BAD_INPUT = 2,
   GABP_OUT_OF_MEMORY = 3,
   GABP_INTERNAL_ERROR = 4
@@ -55,6 +55,24 @@ typedef struct gabp_result {
   double solve_seconds;
 } gabp_result;
 
+/* As for gabp_options, zero asks for the default. */
+typedef struct gabp_marginal_options {
+  const char* method;  /* A name such as "exact". The default is "auto". */
+  double accuracy;     /* The mean relative error allowed in the variances. Default: 0.01. */
+  uint64_t seed;       /* Of the samples. Default: 1. */
+  int32_t threads;     /* At most this many. */
+  int32_t sum_to_zero; /* If nonzero, x sums to zero on each component whose rows do. */
+} gabp_marginal_options;
+
+/* The strings are static. After GABP_NOT_SOLVED the numbers are NaN. */
+typedef struct gabp_marginal_result {
+  const char* status; /* "converged", or why the matrix was refused. */
+  const char* method; /* The route that ran. */
+  double log_determinant;
+  double log_determinant_error; /* An estimated bound on the absolute error. */
+  double variance_error;        /* The same on the mean relative error. */
+} gabp_marginal_result;
+
 typedef struct gabp_matrix gabp_matrix;
 typedef struct gabp_solver gabp_solver;
 
@@ -82,6 +100,11 @@ gabp_code gabp_solve_from(gabp_solver* solver, const double* b, double* x, gabp_
 
 /* z = inv(M) r for a fixed M that approximates A: a preconditioner for the caller's own Krylov method. */
 gabp_code gabp_precondition(gabp_solver* solver, const double* r, double* z);
+
+/* The diagonal of the inverse of a positive definite matrix, as n real numbers, and its log-determinant.
+ * options and result may be null. The variances are written only if the code is GABP_OK. */
+gabp_code gabp_marginals(const gabp_matrix* matrix, const gabp_marginal_options* options, double* variances,
+                         gabp_marginal_result* result);
 
 /* The cause and remedy of this thread's latest failure, valid until its next. */
 const char* gabp_last_error(void);

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <new>
 
 #include "gabp/adapter.hpp"
 #include "gabp/gabp.h"
+#include "gabp/marginals.hpp"
 #include "sparse/assembly.hpp"
 
 struct gabp_matrix {
@@ -139,6 +142,28 @@ gabp_code solve_arrays(gabp_solver* handle, const double* b, double* x, adapter:
   });
 }
 
+MarginalOptions options_of(const gabp_marginal_options* given) {
+  if (given == nullptr) return {};
+  MarginalOptions options{.sum_to_zero = given->sum_to_zero != 0, .threads = given->threads};
+  if (given->method != nullptr) options.method = marginal_method_named(given->method);
+  if (given->accuracy != 0) options.accuracy = given->accuracy;
+  if (given->seed != 0) options.seed = given->seed;
+  return options;
+}
+
+gabp_code find_marginals(const Matrix& a, const MarginalOptions& options, double* variances,
+                         gabp_marginal_result* out) {
+  const auto room = array<double>(variances, a.is_complex() ? a.size() / 2 : a.size(), "variances");
+  const Marginals found = marginals(a, {}, options);
+  const auto known = [&](double value) { return found.success ? value : std::nan(""); };
+  if (out != nullptr) {
+    *out = {name(found.status).data(), name(found.method).data(), known(found.log_determinant),
+            known(found.log_determinant_error), known(found.variance_error)};
+  }
+  std::ranges::copy(found.variances, room.begin());
+  return found.success ? GABP_OK : fail(GABP_NOT_SOLVED, found.cause);
+}
+
 }  // namespace
 }  // namespace gabp
 
@@ -188,6 +213,14 @@ gabp_code gabp_precondition(gabp_solver* solver, const double* r, double* z) {
     gabp::with_vectors(solver, r, z, [](gabp::Solver<>& held, auto in, auto out) {
       gabp::adapter::precondition(held, in, out);
     });
+  });
+}
+
+gabp_code gabp_marginals(const gabp_matrix* matrix, const gabp_marginal_options* options, double* variances,
+                         gabp_marginal_result* result) {
+  return guarded([&] {
+    return gabp::find_marginals(required(matrix, "matrix").held, gabp::options_of(options), variances,
+                                result);
   });
 }
 

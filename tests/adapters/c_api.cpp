@@ -3,6 +3,7 @@
 #include <complex>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gabp/gabp.h"
@@ -166,6 +167,60 @@ TEST_CASE("C: invalid arrays are reported") {
          [](auto& a) { a.value[1] *= -1; });
   refuse(GABP_COMPLEX | GABP_LOWER, "entry (0, 0) is not real", [](auto& a) { a.value[1] = 1; });
   refuse(GABP_COMPLEX, "entry (0, 2) is inf", [](auto& a) { a.value[1] = INFINITY; });
+}
+
+TEST_CASE("C: variances and the log-determinant agree with a dense elimination") {
+  const int layout = GENERATE(0, int{GABP_COMPLEX});
+  std::array<std::array<Complex, n>, n> inverse;
+  for (int k = 0; k < n * n; ++k) inverse[k / n][k % n] = entry(k / n, k % n, layout);
+  double log_determinant = 0;
+  for (int k = 0; k < n; ++k) {  // Gauss-Jordan, in place.
+    const Complex pivot = std::exchange(inverse[k][k], 1);
+    log_determinant += std::log(pivot.real());
+    for (Complex& value : inverse[k]) value /= pivot;
+    for (int i = 0; i < n; ++i) {
+      const Complex factor = i == k ? 0 : std::exchange(inverse[i][k], 0);
+      for (int j = 0; j < n; ++j) inverse[i][j] -= factor * inverse[k][j];
+    }
+  }
+  const MatrixHandle matrix = Arrays<int32_t>(layout).matrix();
+  std::vector<double> variances(n);
+  gabp_marginal_result result{};
+  const auto mean_error = [&] {
+    double sum = 0;
+    for (int i = 0; i < n; ++i) sum += std::abs(variances[i] / inverse[i][i].real() - 1);
+    return sum / n;
+  };
+  CHECK(gabp_marginals(matrix.get(), nullptr, variances.data(), nullptr) == GABP_OK);
+  CHECK(mean_error() < 1e-13);
+  const gabp_marginal_options options{.method = "sampling", .accuracy = 1e-3, .seed = 5};
+  CHECK(gabp_marginals(matrix.get(), &options, variances.data(), &result) == GABP_OK);
+  CHECK((std::string(result.status) == "converged" && std::string(result.method) == "sampling"));
+  CHECK((mean_error() <= result.variance_error && result.variance_error <= 1e-3));
+  CHECK(std::abs(result.log_determinant - log_determinant) <= result.log_determinant_error);
+}
+
+TEST_CASE("C: a Laplacian has marginals only under the sum-to-zero condition") {
+  const std::array<int32_t, 3> start{0, 1, 3};
+  const std::array<int32_t, 3> column{0, 0, 1};
+  const std::array<double, 3> value{1, -1, 1};
+  gabp_matrix* made = nullptr;
+  REQUIRE(gabp_matrix_from_csr32(2, 3, start.data(), column.data(), value.data(), GABP_LOWER, &made) ==
+          GABP_OK);
+  const MatrixHandle matrix(made, gabp_matrix_free);
+  std::vector<double> variances{7, 7};
+  gabp_marginal_result result{};
+  CHECK(gabp_marginals(made, nullptr, variances.data(), &result) == GABP_NOT_SOLVED);
+  CHECK(std::string(gabp_last_error()).find("singular") != std::string::npos);
+  CHECK((variances[0] == 7 && std::isnan(result.log_determinant)));
+  gabp_marginal_options options{.sum_to_zero = 1};
+  CHECK(gabp_marginals(made, &options, variances.data(), &result) == GABP_OK);
+  check_close({variances[0], variances[1], result.log_determinant}, {0.25, 0.25, std::log(2)});
+
+  check_refused(gabp_marginals(nullptr, &options, variances.data(), nullptr), "matrix is null");
+  check_refused(gabp_marginals(made, &options, nullptr, nullptr), "variances is null");
+  options.accuracy = -1;
+  check_refused(gabp_marginals(made, &options, variances.data(), nullptr), "accuracy");
 }
 
 TEST_CASE("C: null pointers and bad options are reported") {
