@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import csv
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -341,6 +342,25 @@ def least_squares(case: Case) -> Iterator[Cell]:
     )
 
 
+def marginals(case: Case) -> Iterator[Cell]:
+    """CHOLMOD only analyses and factorises, which gives no variances. Monte Carlo's time is projected."""
+    seeds = 3 + 200_000 // case.size
+    peers = "--cholmod", "--monte-carlo"
+    text = output(case.build / "gabp-bench-marginals", case.file, "--seeds", seeds, *peers)
+    ours, analysis, factorisation, sampling = map(float, re.findall(r"(\S+) (?:s\b|\+ )", text))
+    peer, theirs = "CHOLMOD's factor or Monte Carlo", min(analysis + factorisation, sampling)
+    yield "marginals", "C++", peer, ours, theirs
+    if case.size <= 1000:
+        theirs = seconds(lambda: np.linalg.inv(case.a.toarray()))
+    peer = "`inv` at 100, and then the same"
+    yield "marginals", "Python", peer, seconds(gabp.marginals, case.a), theirs
+    v_file = case.scratch("v.mtx")
+    with_files = seconds(lambda: (io.mmread(case.file).tocsr(), io.mmwrite(v_file, case.b[:, None])))
+    script = once(output, sys.executable, "-c", SCRIPT) + with_files + theirs
+    ours = seconds(case.program, "marginals", case.file, "--output", v_file)
+    yield "marginals", "program", "a SciPy script", ours, script
+
+
 def study(case: Case) -> Iterator[Cell]:
     """The floor is the time inside the solvers: three timed runs each, and one for the history."""
 
@@ -399,6 +419,7 @@ FEATURES = {
         (exact_methods, "lattice tree"),
         (updates, "lattice scatter"),
         (least_squares, "lattice scatter"),
+        (marginals, "lattice scatter tree"),
         (study, "lattice"),
     )
 }
