@@ -106,11 +106,11 @@ int main(int argc, char** argv) try {
   for (double total = 0; total < 0.3 && times.size() < 25; total += times.back()) {
     times.push_back(gabp::bench::seconds_of(solve));
   }
-  fmt::print("{} {}: {:.3g} s", argv[1], argv[2], gabp::bench::median(times));
+  fmt::print("{} {}: {:.3g} s, ", argv[1], argv[2], gabp::bench::median(times));
   std::fflush(stdout);
-  if (!failure.empty()) throw std::runtime_error(", and then " + failure);
+  if (!failure.empty()) throw std::runtime_error(failure);
   const VectorXd best = gabp_to(1e-12, problem);
-  fmt::print(", error {:.0e}\n", (x - best).norm() / best.norm());
+  fmt::print("error {:.0e}\n", (x - best).norm() / best.norm());
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;
