@@ -392,6 +392,17 @@ TEST_CASE("an unobservable model says so, and names an unknown at fault") {
   CHECK(least_squares(survey.h(), survey.z, survey.x, {survey.weights, 0.01}).success);
 }
 
+TEST_CASE("QR finds a model unobservable whose triangle is regular only by rounding") {
+  Survey survey(400, GENERATE(1, 2, 3, 4));
+  survey.measure_grid(20, 1);
+  survey.measure({{3, 1}, {4, -1}}, 1e18);
+  survey.weights.back() = 0;
+  survey.scale_columns();
+  LeastSquares problem(survey.h(), {survey.weights});
+  CHECK(problem.solve(survey.z, survey.x).status == Status::unobservable);
+  CHECK(problem.summary().starts_with("QR factorisation"));
+}
+
 TEST_CASE("least squares heeds limits, callbacks and a named method") {
   Survey survey(900);
   survey.measure_grid(30);

@@ -33,7 +33,8 @@ struct QrTriangle {
   [[nodiscard]] std::int64_t entries() const { return start[size()]; }
   /// Whether each column ends in a nonzero diagonal entry, as solve() needs.
   [[nodiscard]] bool is_regular() const;
-  /// x = (RᵀR)⁻¹ b. Unknowns beyond the end of b have a zero there, and are left out of x.
+  /// x = (RᵀR)⁻¹ b. Unknowns beyond the end of b have a zero there, and are left out of x,
+  /// which may be b.
   void solve(std::span<const double> b, std::span<double> x) const;
 };
 

@@ -4,31 +4,53 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <new>
 #include <utility>
 
 #include "methods/least_squares/dense_rows.hpp"
+#include "sparse/noise.hpp"
 
 namespace gabp {
 namespace {
 
 constexpr int most_rounds = 40;
 
-/// A prior just above rounding keeps R regular whatever H is. The corrections take its bias out again.
-WeightedRows damped(const Objective& objective) {
+/// Whether H, with its columns scaled, is so far from singular that no prior is needed. One step of inverse
+/// iteration misses a direction that is null but for rounding about once in a million draws.
+bool is_firm(const QrTriangle& triangle, std::span<const double> column_norm) {
+  constexpr double largest_growth = 1e24;
+  if (!triangle.is_regular()) return false;
+  Vector<double> v = uniform_noise(static_cast<Index>(column_norm.size()), 1);
+  std::ranges::transform(v, column_norm, v.begin(), std::multiplies<>());
+  triangle.solve(v, v);
+  std::ranges::transform(v, column_norm, v.begin(), std::multiplies<>());
+  return safe_norm(v) < largest_growth;
+}
+
+/// A prior just above rounding keeps R regular whatever H is, and the corrections take its bias out again.
+/// Its rows double the work, so H is first tried without.
+QrTriangle regular_triangle(const Objective& objective, int threads) {
   constexpr double damping = 5e-14;
+  const auto factorise = [threads](const WeightedRows& rows) {
+    return qr_triangle(stretch_dense_rows(rows).rows, threads);
+  };
   Vector<double> column_norm(objective.unknowns());
   std::ranges::transform(objective.diagonal(), column_norm.begin(),
                          [](double sum) { return std::sqrt(sum); });
-  return with_priors(objective.rows(), column_norm, damping * damping);
+  const WeightedRows& rows = objective.rows();
+  if (std::ranges::count_if(rows.weight, [](double weight) { return weight > 0; }) >= rows.unknowns()) {
+    if (QrTriangle plain = factorise(rows); is_firm(plain, column_norm)) return plain;
+  }
+  return factorise(with_priors(rows, column_norm, damping * damping));
 }
 
 }  // namespace
 
 QrRoute::QrRoute(const Objective& objective, int threads) {
   try {
-    triangle_ = qr_triangle(stretch_dense_rows(damped(objective)).rows, threads);
+    triangle_ = regular_triangle(objective, threads);
   } catch (const std::bad_alloc&) {
     observability_ = {Status::too_large};
     return;
