@@ -1,5 +1,7 @@
 #include "gabp/marginals.hpp"
 
+#include <hwy/targets.h>
+
 #include <complex>
 #include <numbers>
 #include <numeric>
@@ -180,6 +182,19 @@ TEST_CASE("long chains of samples bring no bias") {
   CHECK(found.variance_error <= accuracy);
   CHECK(mean_error(found.variances, truth.variances) <= found.variance_error);
   CHECK(std::abs(found.log_determinant - truth.log_determinant) <= found.log_determinant_error);
+}
+
+TEST_CASE("each instruction set samples rightly") {
+  const Matrix a = generate("poisson3d", 343);
+  const DenseInverse truth(a);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    INFO(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    const Marginals found = marginals(a, {}, {.method = sampling, .accuracy = 0.003});
+    CHECK(found.samples > 32);
+    require_as_stated(found, truth);
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_CASE("the default samples only where that is cheaper, and repeats") {

@@ -39,7 +39,7 @@ void Estimates::add(const SampleBatch& batch, bool is_fresh) {
   const auto blocks = static_cast<Index>(kept_.size());
   const auto parts = static_cast<int>(explorers_.size());
   std::vector<Lanes> shares(blocks);
-  const int slabs = static_cast<int>(std::min<double>(1 + plan_.terms / 4e6, 1 + blocks / (8 * parts)));
+  const int slabs = 1 + static_cast<int>(std::min(plan_.terms / 4e6, blocks / (8.0 * parts)));
   for (int slab = 0; slab < slabs; ++slab) {
     pause_();
     const Index first = part_begin(blocks, slab, slabs);

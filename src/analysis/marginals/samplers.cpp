@@ -76,7 +76,7 @@ class SolvingSampler final : public Sampler {
 
     std::vector<Tridiagonal> all(probes.tridiagonals().begin(), probes.tridiagonals().end());
     const int steps = probes.steps();
-    for (double spent = 2 * probes.work(); spent < work / 2 && all.size() < most_probes;
+    for (double spent = 2 * probes.work(); spent < work / 3 && all.size() < most_probes;
          spent += probes.work()) {
       probes.start(keys_.next());
       advance(steps);

@@ -50,10 +50,11 @@ class Sampling {
     for (;;) {
       const Rest rest = estimates.rest();
       const double error = variance_error(rest);
-      if (error <= settings_.accuracy) return conclude(estimates, error);
+      if (!(error > settings_.accuracy)) return conclude(estimates, error);
       const double used = estimates.samples();
       const double needed = used * std::pow(error / (0.98 * settings_.accuracy), 2);
-      if (used >= most_samples) refuse_accuracy(needed);
+      // Chains may need several times their forecast, and their samples cost little.
+      if (used >= (plan_.cycles > 0 ? 10 : 1) * most_samples) refuse_accuracy(needed);
       settings_.announce((needed - used) / SampleBatch::count * plan_.later_work);
       judge_run_length(rest);
       while (estimates.samples() < std::min(needed, 2 * used)) add_batch(estimates);
