@@ -49,7 +49,8 @@ void prefer_huge_pages([[maybe_unused]] char* block, [[maybe_unused]] std::size_
 #ifdef MADV_HUGEPAGE
   constexpr auto slow = std::chrono::milliseconds(1);
   constexpr std::int64_t pause_bytes = std::int64_t{128} << 20;
-  static std::atomic<std::int64_t> paused{0};
+  // A slow page costs as much as 10 MB of small ones, so a process first uses that many.
+  static std::atomic<std::int64_t> paused{std::int64_t{10} << 20};
   if (paused.load(std::memory_order_relaxed) > 0) {
     paused.fetch_sub(static_cast<std::int64_t>(bytes), std::memory_order_relaxed);
     madvise(block, bytes, MADV_NOHUGEPAGE);
