@@ -20,7 +20,8 @@ struct DenseSweep {
 struct TakePivot : Kernel<double, Order::scalar> {
   DenseSweep s;
   Index pivot;
-  double vanishing;  ///< The pivot is skipped unless it exceeds this.
+  double vanishing;  ///< The pivot is skipped unless it exceeds this,
+  bool either_sign;  ///< or with this, unless its magnitude does.
 };
 
 /// m −= column·columnᵀ / pivot. After every pivot's turn, m is minus the inverse.

@@ -71,7 +71,7 @@ struct EisenstatDirection : Kernel<T, Order::backward, 1> {
   ConstantMode<T> constant;
   GABP_ANYWHERE void finish(const double* sum) const {
     state->curvature = sum[0];
-    state->alpha = sum[0] > 0 ? state->rho / sum[0] : 0;
+    state->alpha = ratio(state->rho, sum[0]);
   }
 };
 
@@ -124,9 +124,9 @@ struct FlexibleProduct : Kernel<T, Order::any, 3> {
   CgState* state;
   GABP_ANYWHERE void finish(const double* sum) const {
     state->rho = sum[0];
-    state->beta = ap != nullptr && previous->curvature > 0 ? -sum[2] / previous->curvature : 0;
+    state->beta = ap != nullptr && previous->curvature != 0 ? -sum[2] / previous->curvature : 0;
     state->curvature = sum[1] + state->beta * sum[2];
-    state->alpha = state->curvature > 0 ? sum[0] / state->curvature : 0;
+    state->alpha = ratio(sum[0], state->curvature);
   }
 };
 

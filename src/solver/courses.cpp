@@ -5,11 +5,6 @@
 #include "sparse/shape.hpp"
 
 namespace gabp {
-namespace {
-
-constexpr Index smallest_for_levels = 4000;
-
-}  // namespace
 
 Course Courses::iterative(Method method) const {
   const Facts& facts = problem->prepared_facts();

@@ -78,7 +78,7 @@ bool Problem::resembles(const Problem& other) const {
   const Facts& mine = prepared_facts();
   const Facts& theirs = other.prepared_facts();
   return scale_ == other.scale_ && mine.diagonal_sign() == theirs.diagonal_sign() &&
-         mine.couplings() == theirs.couplings();
+         mine.couplings() == theirs.couplings() && mine.is_nearly_dominated() == theirs.is_nearly_dominated();
 }
 
 bool Problem::is_inconsistent(std::span<const double> b, const RightHandSideNorms& norms,
@@ -115,13 +115,15 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
   switch (course.method) {
     case Method::gabp_cg:
     case Method::gabp_multilevel: {
-      const PassSettings settings{.hardware = hardware_,
-                                  .scale = scale_,
-                                  .couplings = prepared_facts().couplings(),
-                                  .single_precision = course.single_precision,
-                                  .leaves_first = course.expander && course.marginalise == 0,
-                                  // Grounding leaves the constant nearly free.
-                                  .corrects_constant = course.expander || transform_.floating.count() > 0};
+      const PassSettings settings{
+          .hardware = hardware_,
+          .scale = scale_,
+          .couplings = prepared_facts().couplings(),
+          .single_precision = course.single_precision,
+          .leaves_first = course.expander && course.marginalise == 0,
+          // Grounding leaves the constant nearly free.
+          .corrects_constant = course.expander || transform_.floating.count() > 0,
+          .nearly_definite = options_.method == Method::automatic && prepared_facts().is_nearly_dominated()};
       const auto make = course.method == Method::gabp_cg ? pass_cg_route : multilevel_route;
       if (course.blocks) {
         const PassSettings whitened{hardware_, 1, Couplings::mixed, course.single_precision};

@@ -34,6 +34,7 @@ RowTally tally_rows(const Csr& a, Index begin, Index end, double* inverse_row_ma
     tally.negative_diagonals += static_cast<Index>(diagonal[i] < 0);
     tally.low_degree_rows += static_cast<Index>(degree <= 3);
     tally.undominated_rows += static_cast<Index>(absolute > own + slack);
+    tally.clearly_undominated_rows += static_cast<Index>(absolute > 1.00002 * own);
     tally.balanced_rows += static_cast<Index>(is_balanced);
     tally.weakly_held_rows += static_cast<Index>(own + sum < weak_hold * own);
     tally.barely_held_rows += static_cast<Index>(own + sum < 1e-4 * own);
@@ -59,6 +60,7 @@ void RowTally::add(const RowTally& other) {
   empty_rows += other.empty_rows;
   low_degree_rows += other.low_degree_rows;
   undominated_rows += other.undominated_rows;
+  clearly_undominated_rows += other.clearly_undominated_rows;
   balanced_rows += other.balanced_rows;
   weakly_held_rows += other.weakly_held_rows;
   barely_held_rows += other.barely_held_rows;

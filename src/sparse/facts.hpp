@@ -16,12 +16,13 @@ struct RowTally {
   Index positive_diagonals = 0;
   Index negative_diagonals = 0;
   Index empty_rows = 0;
-  Index low_degree_rows = 0;   ///< With at most three neighbours.
-  Index undominated_rows = 0;  ///< Σ|A_ij| exceeds |A_ii| by more than rounding.
-  Index balanced_rows = 0;     ///< The row sums to zero, to rounding.
-  Index weakly_held_rows = 0;  ///< The row's sum is under `weak_hold` of its diagonal.
-  Index barely_held_rows = 0;  ///< The same for 0.01%.
-  Index overdrawn_rows = 0;    ///< The row's sum is under −10% of its diagonal.
+  Index low_degree_rows = 0;           ///< With at most three neighbours.
+  Index undominated_rows = 0;          ///< Σ|A_ij| exceeds |A_ii| by more than rounding.
+  Index clearly_undominated_rows = 0;  ///< By more than printing with six digits explains.
+  Index balanced_rows = 0;             ///< The row sums to zero, to rounding.
+  Index weakly_held_rows = 0;          ///< The row's sum is under `weak_hold` of its diagonal.
+  Index barely_held_rows = 0;          ///< The same for 0.01%.
+  Index overdrawn_rows = 0;            ///< The row's sum is under −10% of its diagonal.
   double repulsive_share = 0;  ///< Summed over rows: the share of Σ|A_ij| that has the diagonal's sign.
   double smallest_row = std::numeric_limits<double>::infinity();  ///< Of the nonzero rows' largest entries.
   double largest_row = 0;
@@ -45,10 +46,16 @@ struct Facts : RowTally {
   /// +1 or −1 if the diagonal of every nonempty row has that sign, as in a definite matrix; otherwise 0.
   [[nodiscard]] int diagonal_sign() const;
   [[nodiscard]] Couplings couplings() const;
+  /// Whether the diagonal would dominate had the entries not been rounded, as to float or to six digits.
+  [[nodiscard]] bool is_nearly_dominated() const {
+    return undominated_rows > 0 && clearly_undominated_rows == 0;
+  }
   /// A power of two that centres the rows' sizes on 1.
   [[nodiscard]] double centring_scale() const;
 };
 
+/// Fewer rows do not repay the set-up of gabp-multilevel.
+inline constexpr Index smallest_for_levels = 4000;
 /// Whether smooth errors are locally constant, which the regions of gabp-multilevel assume.
 bool suits_regions(const Facts& facts);
 /// Whether the diagonal alone holds nearly every variable, so that errors stay local.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "sparse/shape.hpp"
+
 namespace gabp {
 namespace {
 
@@ -40,38 +42,58 @@ Vector<double> attractive_signs(const Csr& a, double diagonal_sign) {
   return {state.begin(), state.end()};
 }
 
-/// Whether giving A a unit diagonal mends most of the rows whose sums are far below zero, in a sample.
-bool unit_diagonal_balances(const Csr& a, double diagonal_sign, const Vector<double>& signs) {
+/// The share of a sample of the rows of S A S whose sums are under −`excess` times the diagonal, where S =
+/// diag(s(i)).
+template <class Scaling>
+double overdrawn_share(const Csr& a, double excess, const Scaling& s) {
   Index sampled = 0;
-  Index before = 0;
-  Index after = 0;
+  Index overdrawn = 0;
   for (Index i = 0; i < a.size; i += 1 + a.size / 211, ++sampled) {
-    const double own = std::abs(a.diagonal[i]);
     double sum = 0;
-    double scaled_sum = 0;
-    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) {
-      const Index j = a.column[k];
-      const double value = diagonal_sign * (signs.empty() ? 1 : signs[i] * signs[j]) * a.value[k];
-      sum += value / own;
-      scaled_sum += value / std::sqrt(own) / std::sqrt(std::abs(a.diagonal[j]));
-    }
-    before += sum < -1.1 ? 1 : 0;
-    after += scaled_sum < -1.1 ? 1 : 0;
+    for (Index k = a.start[i]; k < a.start[i + 1]; ++k)
+      sum += a.value[k] / a.diagonal[i] * (s(a.column[k]) / s(i));
+    overdrawn += sum < -1 - excess ? 1 : 0;
   }
-  return before * 10 > sampled && after * 2 < before;
+  return static_cast<double>(overdrawn) / sampled;
+}
+
+/// Moves s towards a null vector by Gauss-Seidel sweeps on A s = 0, which keep its signs. That finds units
+/// that the diagonal does not show, such as the roots of the degrees in a normalised Laplacian.
+void relax(const Csr& a, Vector<double>& s) {
+  constexpr int sweeps = 6;
+  const Vector<double> start = s;
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    for (Index step = 0; step < a.size; ++step) {
+      const Index i = sweep % 2 == 0 ? step : a.size - 1 - step;
+      double pull = 0;
+      for (Index k = a.start[i]; k < a.start[i + 1]; ++k) pull -= a.value[k] * s[a.column[k]];
+      if (pull != 0) s[i] = start[i] * std::clamp(pull / (a.diagonal[i] * start[i]), 1e-3, 1e3);
+    }
+  }
 }
 
 }  // namespace
 
 Vector<double> find_rescaling(const Csr& a, const Facts& facts) {
-  const double sign = facts.diagonal_sign();
   const bool repulsive = facts.repulsive_share > 0.2 * a.size;
-  Vector<double> scaling = repulsive ? attractive_signs(a, sign) : Vector<double>();
-  const bool attractive = !repulsive || !scaling.empty();
-  if (attractive && facts.undominated_rows > a.size / 10 && unit_diagonal_balances(a, sign, scaling)) {
+  Vector<double> scaling = repulsive ? attractive_signs(a, facts.diagonal_sign()) : Vector<double>();
+  if ((repulsive && scaling.empty()) || facts.undominated_rows <= a.size / 10) return scaling;
+
+  const auto current = [&](Index i) { return scaling.empty() ? 1 : scaling[i]; };
+  const auto unit_diagonal = [&](Index i) {
+    return current(i) / (a.diagonal[i] != 0 ? std::sqrt(std::abs(a.diagonal[i])) : 1);
+  };
+  if (const double share = overdrawn_share(a, 0.1, current);
+      share > 0.1 && 2 * overdrawn_share(a, 0.1, unit_diagonal) < share) {
     scaling.resize(a.size, 1.0);
-    for (Index i = 0; i < a.size; ++i)
-      scaling[i] /= a.diagonal[i] != 0 ? std::sqrt(std::abs(a.diagonal[i])) : 1;
+    for (Index i = 0; i < a.size; ++i) scaling[i] = unit_diagonal(i);
+  }
+  // One level needs no null vector.
+  if (const double share = overdrawn_share(a, 0.02, current);
+      share > 0.1 && a.size >= smallest_for_levels && !looks_like_expander(a)) {
+    Vector<double> relaxed = scaling.empty() ? Vector<double>(a.size, 1.0) : scaling;
+    relax(a, relaxed);
+    if (2 * overdrawn_share(a, 0.02, [&](Index i) { return relaxed[i]; }) < share) return relaxed;
   }
   return scaling;
 }

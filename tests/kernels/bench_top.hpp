@@ -63,7 +63,7 @@ inline void in_every_setting(const std::function<void(const Setting&)>& body) {
     for (const Matrix& a : {grid, stencil}) body({a, Ordering::threaded, {}});
   }
   hwy::SetSupportedTargetsForTest(0);
-  for (const Matrix& a : {generate("mesh2d", 10'000), generate("image2d", 12'000).laplacian(1),
+  for (const Matrix& a : {generate("mesh2d", 10'000), generate("image2d", 12'000).laplacian(100),
                           ragged_stencil(101, 150), irregular_graph(10'007), irregular_graph(3)}) {
     CAPTURE(a.size());
     body({a, Ordering::threaded, {.threads = 3}});

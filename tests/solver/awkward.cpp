@@ -219,10 +219,29 @@ TEST_CASE("correcting the constant saves iterations on a weakly held network") {
   CHECK(4 * automatic.iterations < 3 * verified(a, random_b(a), options).result.iterations);
 }
 
+TEST_CASE("a Laplacian that rounding has made indefinite keeps its levels") {
+  const Matrix a = changed(generate("poisson3d", 20'000).laplacian(0), [](Index i, Index j, double value) {
+    return i == j ? value * (1 - 1e-7) : value;
+  });
+  const std::vector<double> b = times(a, random_b(a));
+  CHECK(solved(a, b, {.method = Method::gabp_multilevel}).result.status == Status::not_definite);
+  const Result result = verified(a, b, on_each_device()).result;
+  CHECK(result.method == Method::gabp_multilevel);
+  CHECK(result.iterations < 100);
+}
+
 TEST_CASE("a Laplacian's solution has no mean") {
   const Matrix a = generate("poisson2d", 6400).laplacian(0);
   const std::vector<double> x = verified(a, times(a, random_b(a))).x;
   CHECK(std::abs(std::accumulate(x.begin(), x.end(), 0.0)) < 1e-8);
+}
+
+TEST_CASE("a normalised Laplacian keeps its levels, though its diagonal hides its units") {
+  std::vector<double> null_vector;
+  const Matrix a = shifted(normalised_laplacian(generate("power_grid", 20'000), null_vector), 1e-8);
+  const Result result = verified(a, times(a, random_b(a)), on_each_device()).result;
+  CHECK(result.method == Method::gabp_multilevel);
+  CHECK(result.iterations < 100);
 }
 
 TEST_CASE("flipped signs and mixed units cost few iterations") {

@@ -159,9 +159,10 @@ Vector<double> RankRows::with_ghosts(const double* by_row) const {
 
 Facts RankRows::facts() const {
   Facts facts(own.view(), 1);
-  for (Index* count : {&facts.size, &facts.positive_diagonals, &facts.negative_diagonals, &facts.empty_rows,
-                       &facts.low_degree_rows, &facts.undominated_rows, &facts.balanced_rows,
-                       &facts.weakly_held_rows, &facts.barely_held_rows, &facts.overdrawn_rows}) {
+  for (Index* count :
+       {&facts.size, &facts.positive_diagonals, &facts.negative_diagonals, &facts.empty_rows,
+        &facts.low_degree_rows, &facts.undominated_rows, &facts.clearly_undominated_rows,
+        &facts.balanced_rows, &facts.weakly_held_rows, &facts.barely_held_rows, &facts.overdrawn_rows}) {
     *count = reduced(comm, MPI_SUM, *count);
   }
   facts.repulsive_share = reduced(comm, MPI_SUM, facts.repulsive_share);

@@ -15,7 +15,7 @@ class CgIteration final : public SlicedIteration<double> {
         r_(vector()),
         p_(vector()),
         ap_(vector()),
-        progress_(*layout().backend) {}
+        progress_(*layout().backend, false) {}
 
   void start(const double* r, double factor, bool /*resume*/) override {
     import_residual(r, factor, r_);

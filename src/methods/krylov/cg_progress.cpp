@@ -9,7 +9,8 @@ Step CgProgress::report(double epsilon) const {
   Step step{.residual = std::sqrt(kernels::ratio(now.plain, first_.plain)),
             .scaled = std::sqrt(kernels::ratio(now.scaled, first_.scaled)),
             .size = std::sqrt(kernels::ratio(now.scaled_terms, first_.scaled))};
-  if (now.alpha == 0 && now.plain > 0) step.failure = Status::not_definite;
+  const bool broke_down = now.alpha == 0 || (needs_definite_ && !(now.curvature > 0));
+  if (broke_down && now.plain > 0) step.failure = Status::not_definite;
   // Refresh the residual before its rounding errors matter (van der Vorst and Ye 2000), but not before it has
   // fallen.
   const double margin = std::pow(60 * epsilon, 2);

@@ -8,7 +8,11 @@ namespace gabp {
 /// Turns the state of a CG into its report.
 class CgProgress {
  public:
-  explicit CgProgress(const kernels::Backend& backend) : state_(backend, 1) { state_.zero(); }
+  /// If `needs_definite`, a direction of negative curvature is a failure.
+  CgProgress(const kernels::Backend& backend, bool needs_definite)
+      : state_(backend, 1), needs_definite_(needs_definite) {
+    state_.zero();
+  }
 
   [[nodiscard]] kernels::CgState* state() { return state_.data(); }
   void reset() { state_.zero(); }
@@ -19,6 +23,7 @@ class CgProgress {
  private:
   kernels::Array<kernels::CgState> state_;
   kernels::CgState first_{};
+  bool needs_definite_;
 };
 
 }  // namespace gabp

@@ -106,7 +106,8 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
                                              levels_.back().pass.layout());
   }
   if (levels_.size() > 1 && fine.size <= largest_dense)
-    levels_.back().inverse = dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout());
+    levels_.back().inverse =
+        dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout(), settings.nearly_definite);
   choose_steps(backend.on_host());
   choose_fixed_steps();
 }

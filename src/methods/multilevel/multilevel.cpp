@@ -39,11 +39,11 @@ class MultilevelIteration final : public SlicedIteration<T> {
   using SlicedIteration<T>::e;
 
  public:
-  explicit MultilevelIteration(const Hierarchy<T>& hierarchy)
+  MultilevelIteration(const Hierarchy<T>& hierarchy, bool needs_definite)
       : SlicedIteration<T>(hierarchy.levels()[0].pass.matrix()),
         levels_(hierarchy.levels()),
         fine_(levels_[0].pass),
-        progress_(*fine_.layout().backend) {
+        progress_(*fine_.layout().backend, needs_definite) {
     for (const Level<T>& level : levels_) vectors_.emplace_back(level, level.pass.layout());
   }
 
@@ -156,7 +156,7 @@ class MultilevelRoute final : public Route {
     return hierarchy_.levels()[0].pass.traits(Method::gabp_multilevel, hierarchy_.work());
   }
   [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
-    return std::make_unique<MultilevelIteration<T>>(hierarchy_);
+    return std::make_unique<MultilevelIteration<T>>(hierarchy_, !settings_.nearly_definite);
   }
   [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
     return std::make_unique<MultilevelRoute>(a, settings_, &hierarchy_);

@@ -24,6 +24,9 @@ struct PassSettings {
       false;  ///< The rows may be swept in an order that suits the hardware better than their own.
   bool leaves_first = false;       ///< On the host, they are swept in that Ordering.
   bool corrects_constant = false;  ///< gabp-cg adds kernels::ConstantMode.
+  /// A few eigenvalues may lie just below zero, as in a rounded Laplacian. CG then steps through negative
+  /// curvature.
+  bool nearly_definite = false;
 };
 
 /// For a matrix with a positive diagonal.

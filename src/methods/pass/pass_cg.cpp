@@ -18,14 +18,14 @@ class PassCgIteration final : public SlicedIteration<T> {
   using SlicedIteration<T>::vector;
 
  public:
-  PassCgIteration(const MessagePass<T>& pass, kernels::ConstantMode<T> constant)
+  PassCgIteration(const MessagePass<T>& pass, kernels::ConstantMode<T> constant, bool needs_definite)
       : SlicedIteration<T>(pass.matrix()),
         pass_(pass),
         constant_(constant),
         s_(vector()),
         d_(vector()),
         p_(vector()),
-        progress_(*layout().backend) {}
+        progress_(*layout().backend, needs_definite) {}
 
   void start(const double* r, double factor, bool resume) override {
     if (!resume) d_.zero();
@@ -82,7 +82,7 @@ class PassCgRoute final : public Route {
 
   [[nodiscard]] Traits traits() const override { return pass_.traits(Method::gabp_cg, pass_.work()); }
   [[nodiscard]] std::unique_ptr<Iteration> iteration() const override {
-    return std::make_unique<PassCgIteration<T>>(pass_, constant_);
+    return std::make_unique<PassCgIteration<T>>(pass_, constant_, !settings_.nearly_definite);
   }
   [[nodiscard]] std::unique_ptr<Route> with_values(const Csr& a) const override {
     return std::make_unique<PassCgRoute>(a, settings_, pass_.matrix().layout);
