@@ -114,7 +114,7 @@ Index move_ghosts_last(OwnedCsr& a, Index i, Index first_ghost) {
 
 Ghosts::Ghosts(std::vector<PetscInt> rows) : rows_(std::move(rows)) {
   if (!std::ranges::is_sorted(rows_)) std::ranges::sort(rows_);
-  rows_.erase(std::ranges::unique(rows_).begin(), rows_.end());
+  rows_.erase(std::unique(rows_.begin(), rows_.end()), rows_.end());
 }
 
 Index Ghosts::place(PetscInt row) const {
