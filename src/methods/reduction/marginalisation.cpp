@@ -35,7 +35,7 @@ class ShrinkingGraph {
     fills_.resize(std::size_t{threads > 1 ? 4U : 2U} * pairs);
     for_each_range(a.size, threads, [&](int part, Index begin, Index end) {
       const Index first_fill = 2 * part_begin(pairs, part, threads);
-      blocks_[part] = {begin, end, begin, first_fill, first_fill, 2 * part_begin(pairs, part + 1, threads)};
+      blocks_[part] = {begin, end, begin, first_fill, 2 * part_begin(pairs, part + 1, threads)};
       for (Index i = begin; i < end; ++i) nodes_[i] = {a.diagonal[i], a.degree(i), none};
     });
   }
@@ -53,7 +53,7 @@ class ShrinkingGraph {
     }
     if (blocks_.size() > 1) {
       const Index used = blocks_.back().fill_end;  // A band still has all its removals ahead.
-      blocks_.push_back({0, a_.size, removed, used, used, 2 * used});
+      blocks_.push_back({0, a_.size, removed, used, 2 * used});
       sweeps(blocks_.back());
     }
     removals_.resize(blocks_.back().next_removal);
@@ -61,31 +61,23 @@ class ShrinkingGraph {
 
   OwnedCsr core(Vector<Index>& variables) && {
     OwnedCsr core;
-    for (auto* vector : {&variables, &core.start}) vector->reserve(a_.size - removals_.size() + 1);
+    Vector<Index> first_fill;
+    std::size_t entries = 1;  // copy_rows writes one beyond.
+    for (auto* vector : {&variables, &first_fill, &core.start})
+      vector->reserve(a_.size - removals_.size() + 1);
     core.diagonal.reserve(a_.size - removals_.size());
     for (Index i = 0; i < a_.size; ++i) {
       if (gone_[i] != 0) continue;
       variables.push_back(i);
-      core.start.push_back(core.start.back() + nodes_[i].edges + 1);  // copy_rows writes one beyond.
+      first_fill.push_back(nodes_[i].first_fill);
+      entries += nodes_[i].edges;
       core.diagonal.push_back(nodes_[i].precision);
     }
     nodes_ = Vector<Node>();  // This is the peak of the set-up's memory.
     Vector<Index> number(a_.size, none);
     for (Index row = 0; row < std::ssize(variables); ++row) number[variables[row]] = row;
-    core.column.resize(core.start.back());
-    core.value.resize(core.start.back());
-    // The fills go to the end of each row's room. They come in pairs, each naming the other's row.
-    Vector<Index> first_fill(core.start.begin() + 1, core.start.end());
-    for (const Block& block : blocks_)
-      for (Index f = block.first_fill; f < block.next_fill; f += 2) {
-        const std::array<Index, 2> ends{number[fills_[f].neighbour], number[fills_[f + 1].neighbour]};
-        if ((ends[0] | ends[1]) == none) continue;
-        for (const int side : {0, 1}) {
-          const Index at = --first_fill[ends[side]];
-          core.column[at] = ends[1 - side];
-          core.value[at] = fills_[f].value;
-        }
-      }
+    core.column.resize(entries);
+    core.value.resize(entries);
     copy_rows(variables, number, first_fill, core);
     return core;
   }
@@ -105,9 +97,9 @@ class ShrinkingGraph {
     Index begin = 0;
     Index end = 0;
     Index next_removal = 0;
-    Index first_fill = 0;
     Index next_fill = 0;
     Index fill_end = 0;
+    Index spare_fill = none;  ///< A list of those that no variable needs any more.
     Vector<Index> freed;
   };
   struct Node {
@@ -174,18 +166,20 @@ class ShrinkingGraph {
         value[end] = a.value[k];
         end += j != none ? 1 : 0;
       }
-      const Index last_fill = core.start[row + 1];
-      for (Index k = first_fill[row] < last_fill ? begin : end; k < end; ++k) slot[column[k]] = k;
-      for (Index k = first_fill[row]; k < last_fill; ++k) {
-        const Index j = column[k];
+      if (const Index later = first_fill[std::min(row + 16, variables.size() - 1)]; later != none)
+        __builtin_prefetch(&fills_[later]);
+      for (Index k = first_fill[row] != none ? begin : end; k < end; ++k) slot[column[k]] = k;
+      for (Index f = first_fill[row]; f != none; f = fills_[f].next) {
+        const Index j = number[fills_[f].neighbour];
+        if (j == none) continue;
         if (slot[j] >= begin) {
-          value[slot[j]] += value[k];
+          value[slot[j]] += fills_[f].value;
         } else {
           column[slot[j] = end++] = j;
-          value[slot[j]] = value[k];
+          value[slot[j]] = fills_[f].value;
         }
       }
-      core.start[row + 1] = end;
+      core.start.push_back(end);
     }
     core.column.resize(end);
     core.value.resize(end);
@@ -197,27 +191,31 @@ class ShrinkingGraph {
            node.edges <= limit + (node.first_fill != none && limit == most_neighbours ? most_repeats : 0);
   }
 
-  /// Also drops the listed edges whose other end has gone.
+  /// Also drops the listed edges whose other end has gone. Returns the link that ends the list.
   template <class Visit>
-  void for_each_edge(Index i, const Visit& visit) {
+  Index* for_each_edge(Block& block, Index i, const Visit& visit) {
     for (Index k = a_.start[i]; k < a_.start[i + 1]; ++k) {
       if (gone_[a_.column[k]] == 0) visit(a_.column[k], a_.value[k]);
     }
-    for (Index* link = &nodes_[i].first_fill; *link != none;) {
+    Index* link = &nodes_[i].first_fill;
+    while (*link != none) {
       Fill& fill = fills_[*link];
       if (gone_[fill.neighbour] != 0) {
-        *link = fill.next;
+        *link = std::exchange(fill.next, std::exchange(block.spare_fill, *link));
       } else {
         visit(fill.neighbour, fill.value);
         link = &fill.next;
       }
     }
+    return link;
   }
 
   void add_fill(Block& block, Index from, Index to, double value) {
     Node& node = nodes_[from];
-    fills_[block.next_fill] = {value, to, node.first_fill};
-    node.first_fill = block.next_fill++;
+    const Index place = block.spare_fill != none
+                            ? std::exchange(block.spare_fill, fills_[block.spare_fill].next)
+                            : block.next_fill++;
+    fills_[place] = {value, to, std::exchange(node.first_fill, place)};
     ++node.edges;
   }
 
@@ -226,7 +224,7 @@ class ShrinkingGraph {
     std::array<Edge, most_neighbours + most_repeats + 1>
         edges;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     int count = 0;
-    for_each_edge(v, [&](Index j, double value) {
+    Index* const list_end = for_each_edge(block, v, [&](Index j, double value) {
       edges[count] = {j, 0, 0};
       int at = 0;
       while (edges[at].neighbour != j) ++at;
@@ -240,6 +238,8 @@ class ShrinkingGraph {
       return;
 
     gone_[v] = 1;
+    *list_end = block.spare_fill;
+    block.spare_fill = nodes_[v].first_fill;
     Removal removal{v, {v, v, v}, 1 / precision, {0, 0, 0}};
     for (int p = 0; p < count; ++p) {
       const Edge& edge = edges[p];
