@@ -89,8 +89,9 @@ def output(*command: object) -> str:
 
 
 def in_fresh_interpreter(prepare: str, call: str, file: Path) -> float:
-    """The seconds of `call`, once SciPy is imported."""
-    code = f"{SCRIPT}, sys, time; {prepare}; t = time.perf_counter(); {call}; print(time.perf_counter() - t)"
+    """The seconds of `call`, once SciPy's matrices and files are imported."""
+    timed = f"t = time.perf_counter(); {call}; print(time.perf_counter() - t)"
+    code = f"import scipy.io, scipy.sparse, sys, time; {prepare}; {timed}"
     return statistics.median(float(output(sys.executable, "-c", code, file)) for _ in range(3))
 
 
@@ -184,13 +185,14 @@ def conversions(case: Case) -> Iterator[Cell]:
 
 
 def first_call(case: Case) -> Iterator[Cell]:
-    """In a fresh interpreter that has imported SciPy and read A. gabp's time includes its own import."""
+    """In a fresh interpreter that has read A. Each side imports its own solver."""
 
     def fresh(call: str) -> float:
         return in_fresh_interpreter(f"{READ}; b = a.diagonal() ** 0.5", call, case.file)
 
     ours = fresh(f"import gabp; gabp.solve(a, b, rtol={TOLERANCE})")
-    theirs = fresh(f"scipy.sparse.linalg.cg(a, b, rtol={TOLERANCE}, M=scipy.sparse.diags(1 / a.diagonal()))")
+    jacobi = "scipy.sparse.diags(1 / a.diagonal())"
+    theirs = fresh(f"from scipy.sparse.linalg import cg; cg(a, b, rtol={TOLERANCE}, M={jacobi})")
     yield "`auto`, import and first call", "Python", "`cg`", ours, theirs
 
 
