@@ -57,6 +57,13 @@ Matrix shifted(const Matrix& a, double shift) {
   return changed(a, [&](Index i, Index j, double value) { return i == j ? value + shift : value; });
 }
 
+/// A random network's Laplacian, with each variable tied to ground by `tie`.
+Matrix grounded_network(Dice& dice, Index size, double tie) {
+  std::vector<Entry> edges = random_edges(dice, size, 3 * size);
+  for (Entry& edge : edges) edge.value = -1;
+  return shifted(with_diagonal(size, edges, 1), tie - 1e-3);
+}
+
 }  // namespace
 
 TEST_CASE("exact marginals agree with a dense inverse") {
@@ -291,6 +298,40 @@ TEST_CASE("a mode that all variables share is counted, and not sampled") {
     require_as_stated(found, truth);
     CHECK(found.variance_error <= 0.01);
     CHECK(found.samples < 500);
+  }
+}
+
+TEST_CASE("so is one that alternates in sign, or that lies in a corner of a well held model") {
+  Dice dice(5);
+  const Matrix loose = grounded_network(dice, 60, 1e-3);
+  const Matrix alternating =
+      changed(loose, [](Index i, Index j, double value) { return (i + j) % 2 == 0 ? value : -value; });
+  for (const Matrix& a : {alternating, side_by_side({loose, grounded_network(dice, 600, 30)})}) {
+    const Marginals found = marginals(a, {}, {.method = sampling});
+    CHECK(found.samples < 100);
+    require_as_stated(found, DenseInverse(a));
+  }
+}
+
+TEST_CASE("the log-determinant's interval allows for a lone small eigenvalue") {
+  Dice dice(6);
+  // No mode is counted at this accuracy, and short runs of the Lanczos process hardly see it.
+  const Matrix a = side_by_side({grounded_network(dice, 20, 1e-3), grounded_network(dice, 500, 3)});
+  const double truth = DenseInverse(a).log_determinant;
+  int misses = 0;
+  for (std::uint64_t seed = 1; seed <= 400; ++seed) {
+    const Marginals found = marginals(a, {}, {.method = sampling, .accuracy = 0.3, .seed = seed});
+    misses += std::abs(found.log_determinant - truth) > found.log_determinant_error ? 1 : 0;
+  }
+  CHECK(misses <= 2);  // A 99.9% interval passes 99 times in 100.
+}
+
+TEST_CASE("rounding to float does not bias tightly tied variables") {
+  for (const double tie : {1.1e-4, 1.3e-4}) {
+    const Matrix pair = Matrix::from_entries(
+        2, std::vector<Entry>{{0, 0, 1 + tie}, {1, 1, 1 + tie}, {1, 0, -1}}, Triangle::lower);
+    const Matrix a = side_by_side(std::vector(50, pair));
+    require_as_stated(marginals(a, {}, {.method = sampling, .accuracy = 3e-5}), DenseInverse(a));
   }
 }
 

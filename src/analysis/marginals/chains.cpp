@@ -60,7 +60,7 @@ void Chains::coarsen(bool at_once) {
   while (fine.size > 1) {
     const Regions regions =
         at_once ? one_region(fine.size) : find_regions(fine, threads_, weakest_links_for(fine));
-    if (regions.count() == 0 || regions.count() > 0.7 * fine.size) return;
+    if (!is_worth_a_level(regions.count(), fine.size)) return;
     const std::int64_t fine_nonzeros = fine.nonzeros();
     coarse = sum_over_regions(fine, regions, threads_);
     fine = coarse.view();

@@ -47,7 +47,10 @@ GaussianModel::GaussianModel(const Matrix& a, const Facts& facts, bool sum_to_ze
     : matrix_(a),
       given_(csr_of(a)),
       stride_(a.is_complex() ? 2 : 1),
-      is_strongly_held_(facts.weakly_held_rows <= facts.size / 10) {
+      is_strongly_held_(facts.weakly_held_rows <= facts.size / 10),
+      loose_share_(!is_strongly_held_ || facts.repulsive_share > 0
+                       ? 1
+                       : facts.weakly_held_rows / std::max(1.0, 1.0 * facts.size)) {
   require_positive_diagonal(given_, facts, stride_);
   if (facts.weakly_held_rows == 0 && facts.repulsive_share == 0)
     inverse_norm_bound_ = 1 / weak_hold;  // By Gershgorin.

@@ -27,6 +27,9 @@ class GaussianModel {
 
   /// Whether the diagonal alone holds nearly every variable, so that solves are short.
   [[nodiscard]] bool is_strongly_held() const { return is_strongly_held_; }
+  /// The share of the variables that a mode of great variance may cover. A row's sum rules out only the modes
+  /// of one sign, and repulsive couplings favour others.
+  [[nodiscard]] double loose_share() const { return loose_share_; }
   /// Over ‖Â⁻¹‖, if the rows' sums alone show that to be small.
   [[nodiscard]] std::optional<double> inverse_norm_bound() const { return inverse_norm_bound_; }
 
@@ -50,6 +53,7 @@ class GaussianModel {
   Csr given_;
   Index stride_;
   bool is_strongly_held_;
+  double loose_share_;
   std::optional<double> inverse_norm_bound_;
   FloatingComponents floating_;
   Vector<double> diagonal_;  ///< These two are empty if nothing floats.

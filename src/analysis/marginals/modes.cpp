@@ -23,6 +23,8 @@ void scale(std::span<double> x, double factor) {
 }  // namespace
 
 GlobalModes::GlobalModes(const GaussianModel& model, const SamplingSettings& settings, int most) {
+  const double least_share = settings.accuracy / 2;
+  if (model.loose_share() < least_share) return;
   const Csr a = model.given();
   const double tolerance = 0.1 / std::sqrt(a.size);  // One mode's share of the noise is ten times this.
   const auto iterate = [&](Mode& mode) {
@@ -50,7 +52,7 @@ GlobalModes::GlobalModes(const GaussianModel& model, const SamplingSettings& set
     if (!std::isfinite(unit)) return;
     scale(mode.x, unit);
     scale(mode.y, unit);
-    if (mean_share(a, mode.x) < settings.accuracy / 2) return;
+    if (mean_share(a, mode.x) < least_share) return;
     modes_.push_back(std::move(mode));
   }
 }

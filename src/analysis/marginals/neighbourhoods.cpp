@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
 namespace gabp {
 
-Neighbourhoods::Neighbourhoods(const GaussianModel& model)
+Neighbourhoods::Neighbourhoods(const GaussianModel& model, double rounding)
     : model_(model),
+      rounding_(rounding),
       unit_(unit_scales(model.given())),
       couplings_(scaled_couplings(model.given(), unit_)),
       misses_cache_(misses_cache(model.given())),
@@ -65,10 +67,14 @@ double Explorer::explore(Index i, float threshold) {
   }
   work_ = (graph_->misses_cache_ ? 12 : 4) * (entries + 5 * static_cast<double>(w_.size()));
   join_steps();
+  double squares = 0;
   for (const Term& term : w_) {
+    squares += term.factor * term.factor;
     residual_[term.variable] = 0;
     for (const Term& edge : graph_->couplings_.row(term.variable)) residual_[edge.variable] = 0;
   }
+  // Rounding the couplings changes wᵀA w by about ε ‖w‖², which is much where variables are tightly tied.
+  if (std::numeric_limits<float>::epsilon() * squares > graph_->rounding_ * known) known = known_in_double();
   known = std::max(0.0, centred(known));
   if (known == 0) w_.clear();
   if (graph_->mode_count_ == 0) return known;
@@ -104,6 +110,20 @@ void Explorer::join_steps() {
     count += sum != HUGE_VALF ? 1 : 0;
   }
   w_.resize(count);
+}
+
+double Explorer::known_in_double() {
+  const Vector<double>& unit = graph_->unit_;
+  for (const Term& term : w_) residual_[term.variable] = term.factor;
+  double known = 2.0 * residual_[variable_];
+  for (const auto [j, factor] : w_) {
+    double coupled = 0;
+    for (Index k = a_.start[j]; k < a_.start[j + 1]; ++k)
+      coupled += a_.value[k] * unit[a_.column[k]] * residual_[a_.column[k]];
+    known -= factor * (factor + unit[j] * coupled);
+  }
+  for (const Term& term : w_) residual_[term.variable] = 0;
+  return known;
 }
 
 /// Goes beyond the residual by about what the neighbours will send back, which halves the work.

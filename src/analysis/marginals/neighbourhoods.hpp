@@ -18,7 +18,8 @@ namespace gabp {
 /// The scaled matrix, which threads share. Borrows the model.
 class Neighbourhoods {
  public:
-  explicit Neighbourhoods(const GaussianModel& model);
+  /// Working in float may change a known part by `rounding` of itself.
+  Neighbourhoods(const GaussianModel& model, double rounding);
 
   /// Scales one sample into a lane.
   void store(std::span<const double> x, std::span<const double> y, int lane, SampleBatch& batch) const;
@@ -37,6 +38,7 @@ class Neighbourhoods {
   friend class Explorer;
 
   const GaussianModel& model_;
+  double rounding_;
   Vector<double> unit_;
   TermRows couplings_;
   SampleBatch modes_{0};
@@ -65,6 +67,8 @@ class Explorer {
   float relax(Index j, float threshold, std::size_t& tail);
   void look_ahead(Index i) const;
   void join_steps();
+  /// 2 w_i − wᵀA w, from the matrix itself. The residuals are zero, before and after.
+  double known_in_double();
   [[nodiscard]] double centred(double known) const;
 
   const Neighbourhoods* graph_;

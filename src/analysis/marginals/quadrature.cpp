@@ -42,16 +42,16 @@ std::vector<double> log_column(const Tridiagonal& t) {
 
 /// Gauss-Radau quadrature: one more row gives T the eigenvalue `floor`, and the log is then bounded from
 /// below.
-double log_from_below(Tridiagonal t, double floor) {
+Tridiagonal with_floor(Tridiagonal t, double floor) {
   double message = 0;
   for (std::size_t j = 0; j < t.diagonal.size(); ++j) {
     const double pivot = t.diagonal[j] - floor - message;
-    if (pivot <= 0 && floor > 1e-15) return log_from_below(std::move(t), floor / 16);
+    if (pivot <= 0 && floor > 1e-15) return with_floor(std::move(t), floor / 16);
     message = t.beside[j] * t.beside[j] / pivot;
   }
   t.diagonal.push_back(floor + message);
   t.beside.push_back(0);
-  return log_column(t)[0];
+  return t;
 }
 
 /// What a linear functional, such as a mean, gives for 1, λ and λ².
@@ -82,6 +82,20 @@ void subtract_fit(const Tridiagonal& t, const std::vector<double>& column, const
   if (own_column.size() > 2) own_column[2] -= of_fit(t, column, {0, 0, b * own.beside[1]});
 }
 
+/// 2 ‖Fz‖², from F's column.
+double variance_of(const Tridiagonal& t, const std::vector<double>& column) {
+  return 2 * t.weight * std::inner_product(column.begin(), column.end(), column.begin(), 0.0);
+}
+
+/// The variances differ where a few modes hold most of F. The estimate is then skewed, and they uncertain.
+double noise_of(const std::vector<double>& variances) {
+  const auto count = static_cast<double>(variances.size());
+  const double mean = std::accumulate(variances.begin(), variances.end(), 0.0) / count;
+  double scatter = 0;
+  for (const double variance : variances) scatter += std::pow(variance - mean, 2) / (count - 1);
+  return 3.29 * std::sqrt((mean + 4 * std::sqrt(scatter / count)) / count);
+}
+
 }  // namespace
 
 std::vector<double> inverse_root_column(const Tridiagonal& t) {
@@ -96,27 +110,29 @@ LogTrace log_trace(std::span<const Tridiagonal> probes, const SpectrumFacts& spe
   const auto count = static_cast<double>(probes.size());
   LogTrace result;
   std::vector<double> variances;
+  std::vector<double> variances_below;
   const Tridiagonal* other = &probes.back();
   std::vector<double> other_column = log_column(*other);
   for (const Tridiagonal& own : probes) {
     std::vector<double> column = log_column(own);
-    const double half_gap = std::abs(column[0] - log_from_below(own, spectrum.floor)) / 2;
+    const Tridiagonal below = with_floor(own, spectrum.floor);
+    std::vector<double> column_below = log_column(below);
+    const double half_gap = std::abs(column[0] - column_below[0]) / 2;
     std::vector<double> beyond = column;
     subtract_fit(*other, other_column, own, beyond);
     result.value += (own.weight * (beyond[0] - half_gap) +
                      spectrum.size * of_fit(*other, other_column, {1, 1, spectrum.mean_square})) /
                     count;
     result.truncation += own.weight * half_gap / count;
-    variances.push_back(2 * own.weight *
-                        std::inner_product(beyond.begin(), beyond.end(), beyond.begin(), 0.0));
+    variances.push_back(variance_of(own, beyond));
+    subtract_fit(*other, other_column, below, column_below);
+    variances_below.push_back(variance_of(below, column_below));
     other = &own;
     other_column = std::move(column);
   }
-  // The variances differ where a few modes hold most of F. The estimate is then skewed, and they uncertain.
-  const double mean = std::accumulate(variances.begin(), variances.end(), 0.0) / count;
-  double scatter = 0;
-  for (const double variance : variances) scatter += std::pow(variance - mean, 2) / (count - 1);
-  result.noise = 3.29 * std::sqrt((mean + 4 * std::sqrt(scatter / count)) / count);
+  // Short runs blur a lone small eigenvalue, and so understate the noise that it brings. The floor shows it.
+  result.noise = noise_of(variances);
+  result.truncation += std::max(0.0, noise_of(variances_below) - result.noise);
   return result;
 }
 

@@ -25,8 +25,10 @@ struct SpectrumFacts {
 
 struct LogTrace {
   double value = 0;
-  double noise = 0;       ///< Half the width of a 99.9% interval for the probes' scatter.
-  double truncation = 0;  ///< Half the distance between the quadrature's bounds from above and below.
+  double noise = 0;  ///< Half the width of a 99.9% interval for the probes' scatter.
+  /// Half the distance between the quadrature's bounds from above and below, and what the lower adds to the
+  /// noise.
+  double truncation = 0;
 };
 
 /// tr log Â, from at least two probes with independent entries of mean 0 and variance 1, whose tails

@@ -23,6 +23,9 @@ constexpr double mode_float_error = 5e-7;
 /// What the chains' float matrix adds to Â. Times ‖Â⁻¹‖, it is the relative change of a variance.
 constexpr double chain_rounding = 3e-8;
 
+/// What the known parts may lose to float. Those that would lose more are summed again in double.
+double known_rounding(const SamplingSettings& settings) { return settings.accuracy / 1000; }
+
 /// Forming the noise and storing the sample.
 double handling_work(const Csr& a) { return a.entries() + 12.0 * a.size; }
 /// With the shortest solve that such a matrix is likely to take.
@@ -37,7 +40,7 @@ class Sampling {
       : model_(model),
         a_(model.given()),
         settings_(settings),
-        graph_(model),
+        graph_(model, known_rounding(settings)),
         pilot_(graph_, settings.accuracy, settings.seed),
         work_{SampleBatch::count * least_sample_work(model),
               model.floating().count() == 0 ? Chains::likely_work(graph_) : HUGE_VAL} {}
@@ -135,7 +138,7 @@ class Sampling {
   }
 
   void find_modes() {
-    modes_.emplace(model_, settings_, model_.is_strongly_held() ? 0 : SampleBatch::count);
+    modes_.emplace(model_, settings_, SampleBatch::count);
     for (const auto& [x, y] : modes_->modes()) graph_.add_mode(x, y);
     if (graph_.mode_count() == 0) return;
     pilot_.forget();
@@ -143,8 +146,8 @@ class Sampling {
   }
 
   [[nodiscard]] double variance_error(const Rest& rest) const {
-    const double rounding =
-        float_error + (graph_.mode_count() > 0 ? mode_float_error : 0) + (chains_ ? chain_error_ : 0);
+    const double rounding = float_error + known_rounding(settings_) +
+                            (graph_.mode_count() > 0 ? mode_float_error : 0) + (chains_ ? chain_error_ : 0);
     const double inexact = sampler_->square_error();
     return rest.error() + 2 * std::sqrt(rest.share * inexact) + inexact + rounding;
   }
@@ -155,9 +158,10 @@ class Sampling {
     // The least eigenvalue of Â is over 1 / tr Â⁻¹. Grounding adds to each variance about the anchor's own.
     const double trace = model_.stride() * std::accumulate(variances.begin(), variances.end(), 1.0);
     const double floor = 1 / (trace * (model_.floating().count() > 0 ? 4.0 * a_.size : 2.0));
+    const double known_floor = 1 / model_.inverse_norm_bound().value_or(1e15);
     // Global modes skew the probes' scatter, so that an interval needs more of them.
     const double work = plan_.work * (graph_.mode_count() == 0 ? 0.5 : 1);
-    const LogTrace found = sampler_->log_trace(std::max(floor, 1e-15), work);
+    const LogTrace found = sampler_->log_trace(std::max(floor, known_floor), work);
     LogSum log_diagonal;
     for (Index i = 0; i < a_.size; ++i) {
       log_diagonal.add(model_.grounded().diagonal[i]);
