@@ -121,6 +121,28 @@ TEST_CASE("marginalising solves a chain on each rank, singular or not") {
   CHECK(outcome.iterations <= 2 * ranks() - 1);  // The core has two variables for each cut.
 }
 
+TEST_CASE("a singular component may shrink to one variable of a coarse level") {
+  // Square grids with no tie to ground, of which some do so just on the last level.
+  std::vector<Entry> entries;
+  Dice dice(GENERATE(1, 2, 3));
+  const auto link = [&](Index i, Index j) {
+    const double weight = dice.real(0.5, 2);
+    entries.insert(entries.end(), {{i, i, weight}, {j, j, weight}, {i, j, -weight}, {j, i, -weight}});
+  };
+  Index size = 0;
+  for (const Index side : {2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 50}) {
+    for (Index k = 0; k < side * side; ++k, ++size) {
+      if (k % side > 0) link(size, size - 1);
+      if (k >= side) link(size, size - side);
+    }
+  }
+  const Matrix a = Matrix::from_entries(size, entries);
+  const Numbers b = times(a, normal_vector(size));
+  const Outcome outcome = Ksp(a, cg + "-ksp_rtol 1e-11 -ksp_max_it 30").solve(b);
+  CHECK(outcome.reason == KSP_CONVERGED_RTOL);
+  CHECK(relative_error(times(a, outcome.x), b) < 1.1e-11);
+}
+
 TEST_CASE("variables that need no region may lie at a cut") {
   // The held patches start on the first row of the second half.
   const Matrix a =

@@ -11,6 +11,7 @@ namespace {
 /// The rows [begin, end) of the summed matrix.
 OwnedCsr sum_rows(const Csr a, const Regions& regions, Index columns, Index begin, Index end,
                   std::size_t most_entries) {
+  constexpr double vanishing = 1e-13;
   OwnedCsr sum;
   sum.start.reserve(end - begin + 1);
   sum.diagonal.reserve(end - begin);
@@ -38,7 +39,9 @@ OwnedCsr sum_rows(const Csr a, const Regions& regions, Index columns, Index begi
         count += std::exchange(seen_by[neighbour], region) != region ? 1 : 0;
       }
     }
-    sum.diagonal.push_back(diagonal + std::exchange(link[region], 0));
+    // Of a whole singular component only rounding is left, whose inverse would swamp all else. Ground it.
+    const double left = diagonal + std::exchange(link[region], 0);
+    sum.diagonal.push_back(std::abs(left) < vanishing * diagonal ? diagonal : left);
     for (Index t = 0; t < count; ++t) {
       sum.column.push_back(touched[t]);
       sum.value.push_back(std::exchange(link[touched[t]], 0));
