@@ -20,8 +20,7 @@ struct DenseSweep {
 struct TakePivot : Kernel<double, Order::scalar> {
   DenseSweep s;
   Index pivot;
-  double vanishing;  ///< The pivot is skipped unless it exceeds this,
-  bool either_sign;  ///< or with this, unless its magnitude does.
+  double vanishing;  ///< The pivot is skipped unless it exceeds this.
 };
 
 /// m −= column·columnᵀ / pivot. After every pivot's turn, m is minus the inverse.

@@ -212,15 +212,18 @@ class Refinement::Attempt final : Progress {
       return Status::converged;
     }
     const Norms& before = current_.residual;
-    const bool drifted = !(now.plain <= std::max(tolerance_, largest_drift * step.residual * before.plain) &&
-                           now.scaled <= std::max(tolerance_, largest_drift * step.scaled * before.scaled));
+    const auto agrees_within = [&](double factor) {
+      return now.plain <= std::max(tolerance_, factor * step.residual * before.plain) &&
+             now.scaled <= std::max(tolerance_, factor * step.scaled * before.scaled);
+    };
     const auto halved = [&](double value, double least) { return least > tolerance_ && value < least / 2; };
-    const bool finite = std::isfinite(now.worst());
-    const bool progressed = finite && (halved(now.plain, least_.plain) || halved(now.scaled, least_.scaled));
+    const bool progressed =
+        std::isfinite(now.worst()) && (halved(now.plain, least_.plain) || halved(now.scaled, least_.scaled));
     // Far above the rounding floor, a lack of progress may only mean that the estimate is hopeful, as it is
-    // where a grounded variable collects the sum of all residuals.
-    const bool hopeful = finite && !progressed && trial.backward_error() > largest_floor_error;
-    if (!spent && (!drifted || hopeful)) {
+    // where a grounded variable collects the sum of all residuals. That sum is at most √n times their norm.
+    const bool may_be_hopeful = !progressed && trial.backward_error() > largest_floor_error;
+    const double spread = may_be_hopeful ? std::sqrt(space_.system_->size()) : 1;
+    if (!spent && agrees_within(largest_drift * spread)) {
       per_estimate_ = {now.plain / step.residual, now.scaled / step.scaled};
       return std::nullopt;
     }

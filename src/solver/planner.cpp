@@ -107,24 +107,29 @@ bool Planner::repeats_repay() {
 
 void Planner::before_attempt(const Route::Traits& traits) {
   iteration_work_ = traits.exact ? 0 : traits.work;
-  least_residual_ = std::numeric_limits<double>::infinity();
+  least_residual_ = least_unrefuted_ = std::numeric_limits<double>::infinity();
   checkpoints_ = {};
   proposal_.reset();
 }
 
 bool Planner::gives_up(std::int64_t iterations, double residual, double tolerance) {
   least_residual_ = std::min(least_residual_, residual);
+  least_unrefuted_ = std::min(least_unrefuted_, residual);
+  if (residual <= tolerance) {  // Yet the run goes on, so this low was false, and the rate is measured anew.
+    least_unrefuted_ = std::numeric_limits<double>::infinity();
+    checkpoints_ = {Checkpoint{}, {iterations, least_unrefuted_}};
+  }
   spent_ = static_cast<double>(iterations) * iteration_work_;
   const bool due = iterations >= 2 + checkpoints_[1].iterations * 13 / 10;
   if (courses_.asked != Method::automatic || iteration_work_ == 0 || !due) return false;
   const Checkpoint past = checkpoints_[0];
-  checkpoints_ = {checkpoints_[1], {iterations, least_residual_}};
+  checkpoints_ = {checkpoints_[1], {iterations, least_unrefuted_}};
   if (past.iterations < 4) return false;
 
   const auto done = static_cast<double>(iterations);
   const double rate =
-      std::log(past.residual / least_residual_) / static_cast<double>(iterations - past.iterations);
-  const double left = std::log(least_residual_ / std::max(tolerance, 1e-14)) / rate;
+      std::log(past.residual / least_unrefuted_) / static_cast<double>(iterations - past.iterations);
+  const double left = std::log(least_unrefuted_ / std::max(tolerance, 1e-14)) / rate;
   proposal_ = better_course(done, std::min(left, longest_prediction * done));
   return proposal_.has_value();
 }

@@ -83,6 +83,7 @@ class Planner final : public Supervisor {
   double iteration_work_ = 0;
   double spent_ = 0;
   double least_residual_ = 1;
+  double least_unrefuted_ = 1;             ///< The least estimate since the true residual last refuted one.
   std::array<Checkpoint, 2> checkpoints_;  ///< The older first.
 };
 

@@ -1,6 +1,7 @@
 // Systems that the default must solve, or refuse with the right status, and the routes that it picks.
 #include <numeric>
 
+#include "solver/planner.hpp"
 #include "systems.hpp"
 
 namespace gabp::test {
@@ -228,6 +229,40 @@ TEST_CASE("a Laplacian that rounding has made indefinite keeps its levels") {
   const Result result = verified(a, b, on_each_device()).result;
   CHECK(result.method == Method::gabp_multilevel);
   CHECK(result.iterations < 100);
+
+  // Another library's MINRES needs a positive preconditioner, also along the negative direction.
+  std::vector<double> z(a.size(), 1.0);
+  Solver(a, on_each_device()).precondition(z, z);
+  CHECK(std::accumulate(z.begin(), z.end(), 0.0) > 0);
+}
+
+TEST_CASE("a residual that ignores its estimate altogether is not taken for a sign of a singular matrix") {
+  constexpr Index n = 8000;
+  Dice dice(GENERATE(range(0, 8)));
+  std::vector<Entry> edges;
+  for (Index k = 0; k < n * 6 / 5; ++k) {  // So few that they leave small components.
+    const Index i = dice.below(n);
+    const Index j = dice.below(n);
+    if (i != j) edges.push_back({std::max(i, j), std::min(i, j), -std::exp(dice.real(-2, 2))});
+  }
+  const Matrix a =
+      changed(with_diagonal(n, edges, 1).laplacian(0),
+              [](Index /*i*/, Index /*j*/, double value) { return double{static_cast<float>(value)}; });
+  const Result result = verified(a, times(a, random_b(a)), {.tolerance = 1e-12}).result;
+  CHECK(result.reason.find("singular") == std::string::npos);
+}
+
+TEST_CASE("the planner gives up a run that stands still, also after an estimate under the tolerance") {
+  constexpr double tolerance = 1e-8;
+  const Problem problem(generate("poisson2d", 10'000), {});
+  Planner planner(problem, {});
+  planner.before_attempt(problem.route(planner.decision().course)->traits());
+  const double dip = GENERATE(2.0, 0.5);
+  std::int64_t iterations = 1;
+  while (iterations < 1000 &&
+         !planner.gives_up(iterations, (iterations == 3 ? dip : 3) * tolerance, tolerance))
+    ++iterations;
+  CHECK(iterations < 100);
 }
 
 TEST_CASE("a Laplacian's solution has no mean") {

@@ -8,8 +8,7 @@ template <class Rows>
 GABP_EQUATION void apply(const TakePivot& k, Rows& rows) {
   const Index i = rows.index();
   double& entry = lower_entry(k.s, i, k.pivot);
-  const double size = k.either_sign ? magnitude(entry) : entry;
-  if (i == k.pivot) k.s.column[k.s.size] = size > k.vanishing ? 1 / entry : 0;
+  if (i == k.pivot) k.s.column[k.s.size] = entry > k.vanishing ? 1 / entry : 0;
   k.s.column[i] = i == k.pivot ? -1 : entry;
   entry = 0;
 }

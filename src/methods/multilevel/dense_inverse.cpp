@@ -7,7 +7,7 @@
 namespace gabp {
 
 template <class T>
-kernels::Array<T> dense_inverse(const Csr& a, double scale, const kernels::Layout& layout, bool either_sign) {
+kernels::Array<T> dense_inverse(const Csr& a, double scale, const kernels::Layout& layout) {
   constexpr double vanishing = 1e-11;
   const std::size_t n = a.size;
   Vector<double> entries(n * n, 0.0);
@@ -24,7 +24,7 @@ kernels::Array<T> dense_inverse(const Csr& a, double scale, const kernels::Layou
   const kernels::Rows rows{.size = a.size};
   for (Index pivot = 0; pivot < a.size; ++pivot) {
     const double diagonal = scale * a.diagonal[layout.order[pivot]];
-    backend.run(rows, kernels::TakePivot{{}, sweep, pivot, std::max(0.0, vanishing * diagonal), either_sign});
+    backend.run(rows, kernels::TakePivot{{}, sweep, pivot, std::max(0.0, vanishing * diagonal)});
     backend.run(rows, kernels::SweepPivot{{}, sweep});
   }
   kernels::Array<T> inverse(backend, n * n);
@@ -32,7 +32,7 @@ kernels::Array<T> dense_inverse(const Csr& a, double scale, const kernels::Layou
   return inverse;
 }
 
-template kernels::Array<float> dense_inverse(const Csr&, double, const kernels::Layout&, bool);
-template kernels::Array<double> dense_inverse(const Csr&, double, const kernels::Layout&, bool);
+template kernels::Array<float> dense_inverse(const Csr&, double, const kernels::Layout&);
+template kernels::Array<double> dense_inverse(const Csr&, double, const kernels::Layout&);
 
 }  // namespace gabp

@@ -6,9 +6,8 @@
 namespace gabp {
 
 /// A positive semidefinite generalised inverse of scale·A, in the layout's order and back end. Directions in
-/// which A is singular or negative are left out. With `either_sign`, the negative ones are inverted too.
+/// which A is singular or negative are left out.
 template <class T>
-kernels::Array<T> dense_inverse(const Csr& a, double scale, const kernels::Layout& layout,
-                                bool either_sign = false);
+kernels::Array<T> dense_inverse(const Csr& a, double scale, const kernels::Layout& layout);
 
 }  // namespace gabp

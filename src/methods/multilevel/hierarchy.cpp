@@ -106,8 +106,7 @@ Hierarchy<T>::Hierarchy(const Csr& a, const PassSettings& settings, const Hierar
                                              levels_.back().pass.layout());
   }
   if (levels_.size() > 1 && fine.size <= largest_dense)
-    levels_.back().inverse =
-        dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout(), settings.nearly_definite);
+    levels_.back().inverse = dense_inverse<T>(fine, settings.scale, levels_.back().pass.layout());
   choose_steps(backend.on_host());
   choose_fixed_steps();
 }
