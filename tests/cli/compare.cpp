@@ -58,6 +58,8 @@ TEST_CASE("a copy of the process gives its result, its error, its crash or its t
     return std::to_string(pause());
   };
   CHECK(run_copy(hang, 0.05).timed_out);
+  std::signal(SIGCHLD, SIG_IGN);  // As a program may inherit it.
+  CHECK(run_copy([]() -> std::string { throw InputError("no good"); }, 100).code == 1);
 }
 
 TEST_CASE("a profile keeps the matrices that a method fails on, and leaves out refused files") {

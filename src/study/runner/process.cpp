@@ -67,6 +67,7 @@ template <class Life>
 Exit run_child(double seconds, int last_signal, const Life& life) {
   std::array<int, 2> pipe{};
   if (pipe2(pipe.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  std::signal(SIGCHLD, SIG_DFL);  // If our own parent left it ignored, the child's status would be lost.
   const pid_t parent = getpid();
   const pid_t child = fork();
   if (child == 0) {
