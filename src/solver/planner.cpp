@@ -190,7 +190,9 @@ std::optional<Decision> Planner::fallback(const Task& task) {
     return Decision{courses_.exact(), "the matrix seemed singular, which a factorisation can confirm"};
   }
   const auto after_breakdown = minres("conjugate gradients broke down, as on a matrix that is not definite");
-  if (status == Status::not_definite && after_breakdown) return after_breakdown;
+  // CG steps through negative curvature there, and so stalls where it would have broken down.
+  const bool may_be_indefinite = courses_.problem->prepared_facts().is_nearly_dominated();
+  if ((status == Status::not_definite || may_be_indefinite) && after_breakdown) return after_breakdown;
   constexpr double any = std::numeric_limits<double>::infinity();
   if (factorising_beats(any, any)) return Decision{courses_.exact(), "the iteration stopped converging"};
   return after_breakdown;

@@ -122,7 +122,8 @@ std::unique_ptr<Route> Problem::make_route(const Course& course) const {
           .single_precision = course.single_precision,
           .leaves_first = course.expander && course.marginalise == 0,
           // Grounding leaves the constant nearly free.
-          .corrects_constant = course.expander || transform_.floating.count() > 0,
+          .corrects_constant =
+              hardware_.backend->on_host() && (course.expander || transform_.floating.count() > 0),
           .nearly_definite = options_.method == Method::automatic && prepared_facts().is_nearly_dominated()};
       const auto make = course.method == Method::gabp_cg ? pass_cg_route : multilevel_route;
       if (course.blocks) {

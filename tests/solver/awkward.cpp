@@ -213,11 +213,10 @@ TEST_CASE("a network's Laplacian needs one level, though its grounded variable c
 
 TEST_CASE("correcting the constant saves iterations on a weakly held network") {
   const Matrix a = generate("social_graph", 20'000).laplacian(0.01);
-  Options options = on_each_device();
-  const Result automatic = verified(a, random_b(a), options).result;
-  options.method = Method::gabp_cg;
+  const Result automatic = verified(a, random_b(a)).result;
   CHECK(automatic.method == Method::gabp_cg);
-  CHECK(4 * automatic.iterations < 3 * verified(a, random_b(a), options).result.iterations);
+  CHECK(4 * automatic.iterations <
+        3 * verified(a, random_b(a), {.method = Method::gabp_cg}).result.iterations);
 }
 
 TEST_CASE("a Laplacian that rounding has made indefinite keeps its levels") {
@@ -263,6 +262,13 @@ TEST_CASE("the planner gives up a run that stands still, also after an estimate 
          !planner.gives_up(iterations, (iterations == 3 ? dip : 3) * tolerance, tolerance))
     ++iterations;
   CHECK(iterations < 100);
+}
+
+TEST_CASE("such a network, which factorises with much fill, goes to MINRES when CG stalls") {
+  const Matrix a = changed(generate("random_graph", 8000).laplacian(0), [](Index i, Index j, double value) {
+    return i == j ? value * (1 - 1e-7) : value;
+  });
+  CHECK(verified(a, times(a, random_b(a)), {.tolerance = 1e-12}).result.method != Method::junction_tree);
 }
 
 TEST_CASE("a Laplacian's solution has no mean") {
