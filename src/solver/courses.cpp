@@ -6,11 +6,23 @@
 
 namespace gabp {
 
+namespace {
+
+/// The border of a small grid has three neighbours, which makes many rows short and few of them chains.
+bool has_many_chain_rows(const Csr& a) {
+  Index count = 0;
+  for (Index i = 0; i < a.size; ++i) count += a.degree(i) <= 2 ? 1 : 0;
+  return count > a.size / 10;
+}
+
+}  // namespace
+
 Course Courses::iterative(Method method) const {
   const Facts& facts = problem->prepared_facts();
   Course course{.method = method, .single_precision = suits_float(problem->prepared().nonzeros(), facts)};
   if (asked == Method::automatic && suits_marginalising(facts))
     course.marginalise = neighbours_to_marginalise(method != Method::gabp_cg);
+  if (course.marginalise == 2 && !has_many_chain_rows(problem->prepared())) course.marginalise = 0;
   return course;
 }
 
