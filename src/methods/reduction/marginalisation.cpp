@@ -29,13 +29,12 @@ class ShrinkingGraph {
         stages_left_(most_stages > 0 ? a.size : 0, most_stages),
         blocks_(threads) {
     removals_.resize(a.size);
-    const auto pairs = static_cast<Index>(std::min<std::int64_t>(std::int64_t{fills_per_variable} * a.size,
-                                                                 std::numeric_limits<Index>::max() / 2) /
-                                          2);
-    fills_.resize(std::size_t{threads > 1 ? 4U : 2U} * pairs);
+    const auto room = static_cast<Index>(std::min<std::int64_t>(std::int64_t{fills_per_variable} * a.size,
+                                                                std::numeric_limits<Index>::max() / 2));
+    fills_.resize(std::size_t{threads > 1 ? 2U : 1U} * room);
     for_each_range(a.size, threads, [&](int part, Index begin, Index end) {
-      const Index first_fill = 2 * part_begin(pairs, part, threads);
-      blocks_[part] = {begin, end, begin, first_fill, 2 * part_begin(pairs, part + 1, threads)};
+      blocks_[part] = {begin, end, begin, part_begin(room, part, threads),
+                       part_begin(room, part + 1, threads)};
       for (Index i = begin; i < end; ++i) nodes_[i] = {a.diagonal[i], a.degree(i), none};
     });
   }
