@@ -17,6 +17,7 @@
 #include "graph/messages.hpp"
 #include "sparse/facts.hpp"
 #include "sparse/stopwatch.hpp"
+#include "support/timing.hpp"
 
 namespace gabp {
 namespace {
@@ -146,9 +147,8 @@ int race(const Matrix& a, int sweeps) {
       return 1;
     }
   }
-  std::ranges::sort(ours);
-  std::ranges::sort(theirs);
-  fmt::print("{} {}\n", ours[ours.size() / 2], theirs[theirs.size() / 2]);
+
+  fmt::print("{} {}\n", bench::median(ours), bench::median(theirs));
   return 0;
 }
 

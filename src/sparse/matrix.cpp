@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "sparse/csr.hpp"
+#include "sparse/vectors.hpp"
 
 namespace gabp {
 
@@ -32,11 +33,7 @@ void Matrix::multiply(std::span<const double> x, std::span<double> y) const {
                                  x.size(), y.size(), a.size));
   }
   if (a.size > 0 && x.data() == y.data()) throw InputError("x and y are the same array; give y its own");
-  for (Index i = 0; i < a.size; ++i) {
-    double sum = a.diagonal[i] * x[i];
-    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) sum += a.value[k] * x[a.column[k]];
-    y[i] = sum;
-  }
+  gabp::multiply(a, x, y);
   for (const Entry& entry : known_value_entries()) y[entry.row] += entry.value * x[entry.column];
 }
 

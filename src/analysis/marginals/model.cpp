@@ -97,15 +97,6 @@ Matrix GaussianModel::grounded_matrix() const {
   return matrix_of(std::move(rows));
 }
 
-void GaussianModel::multiply(std::span<const double> x, std::span<double> y) const {
-  const Csr& a = given_;
-  for (Index i = 0; i < a.size; ++i) {
-    double sum = a.diagonal[i] * x[i];
-    for (Index k = a.start[i]; k < a.start[i + 1]; ++k) sum += a.value[k] * x[a.column[k]];
-    y[i] = sum;
-  }
-}
-
 void GaussianModel::centre(std::span<double> x) const {
   for (Index c = 0; c < floating_.count(); ++c) {
     const auto rows = floating_.rows(c);

@@ -39,8 +39,6 @@ class GaussianModel {
     if (component_.empty() || component_[i] < 0 || component_[i] != component_[j]) return 0;
     return 1 / static_cast<double>(floating_.rows(component_[i]).size());
   }
-  /// y = A x, for the given matrix.
-  void multiply(std::span<const double> x, std::span<double> y) const;
   /// x ← P x.
   void centre(std::span<double> x) const;
   /// The log of the product of the nonzero eigenvalues, less the grounded matrix's log-determinant.

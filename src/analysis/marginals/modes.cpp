@@ -32,7 +32,7 @@ GlobalModes::GlobalModes(const GaussianModel& model, const SamplingSettings& set
     for (const Mode& known : modes_) add_multiple(-inner(known.x, mode.y), known.y, mode.y);
     settings.solve(mode.y, mode.x, tolerance);
     model.centre(mode.x);
-    model.multiply(mode.x, mode.y);
+    multiply(a, mode.x, mode.y);
     remove(mode.x, mode.y);
   };
   for (int k = 0; k < most && a.size > 4 * (k + 1); ++k) {

@@ -10,6 +10,7 @@
 #include "analysis/marginals/conditioning.hpp"
 #include "sparse/noise.hpp"
 #include "sparse/parallel.hpp"
+#include "sparse/vectors.hpp"
 
 namespace gabp {
 namespace {
@@ -190,7 +191,7 @@ class LanczosSampler final : public Sampler {
     const Csr a = model_.given();
     for (Index i = 0; i < a.size; ++i) x[i] = x_[i][lane] / std::sqrt(model_.grounded().diagonal[i]);
     model_.centre(x);
-    model_.multiply(x, y);
+    multiply(a, x, y);
   }
 
   /// The residual is spread over the modes, whose amplitudes are each about 1.
