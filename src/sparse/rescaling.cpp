@@ -89,8 +89,8 @@ Vector<double> find_rescaling(const Csr& a, const Facts& facts) {
     for (Index i = 0; i < a.size; ++i) scaling[i] = unit_diagonal(i);
   }
   // One level needs no null vector.
-  if (const double share = overdrawn_share(a, 0.02, current);
-      share > 0.1 && a.size >= smallest_for_levels && !looks_like_expander(a)) {
+  if (a.size < smallest_for_levels) return scaling;
+  if (const double share = overdrawn_share(a, 0.02, current); share > 0.1 && !looks_like_expander(a)) {
     Vector<double> relaxed = scaling.empty() ? Vector<double>(a.size, 1.0) : scaling;
     relax(a, relaxed);
     if (2 * overdrawn_share(a, 0.02, [&](Index i) { return relaxed[i]; }) < share) return relaxed;

@@ -159,12 +159,21 @@ Vector<double> RankRows::with_ghosts(const double* by_row) const {
 
 Facts RankRows::facts() const {
   Facts facts(own.view(), 1);
-  for (Index* count :
-       {&facts.size, &facts.positive_diagonals, &facts.negative_diagonals, &facts.empty_rows,
-        &facts.low_degree_rows, &facts.undominated_rows, &facts.clearly_undominated_rows,
-        &facts.balanced_rows, &facts.weakly_held_rows, &facts.barely_held_rows, &facts.overdrawn_rows}) {
-    *count = reduced(comm, MPI_SUM, *count);
-  }
+  const std::array counts{&facts.size,
+                          &facts.positive_diagonals,
+                          &facts.negative_diagonals,
+                          &facts.empty_rows,
+                          &facts.low_degree_rows,
+                          &facts.undominated_rows,
+                          &facts.clearly_undominated_rows,
+                          &facts.balanced_rows,
+                          &facts.weakly_held_rows,
+                          &facts.barely_held_rows,
+                          &facts.overdrawn_rows};
+  std::array<Index, counts.size()> sums{};
+  std::ranges::transform(counts, sums.begin(), [](const Index* count) { return *count; });
+  reduce(comm, MPI_SUM, sums.data(), sums.size());
+  for (std::size_t k = 0; k < sums.size(); ++k) *counts[k] = sums[k];
   facts.repulsive_share = reduced(comm, MPI_SUM, facts.repulsive_share);
   facts.smallest_row = reduced(comm, MPI_MIN, facts.smallest_row);
   facts.largest_row = reduced(comm, MPI_MAX, facts.largest_row);

@@ -45,7 +45,7 @@ TermRows scaled_couplings(const Csr& a, std::span<const double> unit);
 /// Whether successive rows share no neighbours, and the vectors are too large for the cache.
 bool misses_cache(const Csr& a);
 /// Of one entry in the loops below, in matrix entries swept.
-inline double batch_entry_work(const Csr& a) { return misses_cache(a) ? 8 : 1.7; }
+inline double batch_entry_work(bool misses) { return misses ? 8 : 1.7; }
 
 /// out = first + second + M source. A null `first` or `second` is zero, and `out` may be either.
 struct BatchProduct {

@@ -14,7 +14,7 @@ Neighbourhoods::Neighbourhoods(const GaussianModel& model, double rounding)
       unit_(unit_scales(model.given())),
       couplings_(scaled_couplings(model.given(), unit_)),
       misses_cache_(misses_cache(model.given())),
-      entry_work_(batch_entry_work(model.given())) {}
+      entry_work_(batch_entry_work(misses_cache_)) {}
 
 void Neighbourhoods::store(std::span<const double> x, std::span<const double> y, int lane,
                            SampleBatch& batch) const {

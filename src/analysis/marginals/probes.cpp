@@ -25,7 +25,7 @@ template <class Body>
 Probes::Probes(const Csr& a, int threads)
     : a_(a),
       parts_(threads_for(a.nonzeros() / 4, threads)),
-      entry_work_(batch_entry_work(a)),
+      entry_work_(batch_entry_work(misses_cache(a))),
       value_(a.entries()),
       now_(a.size),
       before_(a.size) {
